@@ -1,0 +1,131 @@
+"""What a run of NMS decided. Its steps are derived from that when someone asks."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from .boxes import Bools, Detections, Floats, Ints
+from .overlap import overlap
+
+
+@dataclass(frozen=True)
+class Rule:
+    score_threshold: float
+    iou_threshold: float
+    per_class: bool
+    suppress_at_threshold: bool
+    method: str = "hard"
+    sigma: float = 0.5
+
+    def __post_init__(self) -> None:
+        if math.isnan(self.score_threshold):
+            raise ValueError("score_threshold must be a number, got nan")
+        if not 0 <= self.iou_threshold <= 1:
+            raise ValueError(f"iou_threshold must be from 0 to 1, got {self.iou_threshold}")
+        if not self.sigma > 0:
+            raise ValueError(f"sigma must be above 0, got {self.sigma}")
+
+    def group_of(self, detections: Detections) -> Ints:
+        """Boxes compete only within their group."""
+        return detections.class_id if self.per_class else np.zeros(len(detections), int)
+
+    def too_close(self, iou: Floats) -> Bools:
+        return iou >= self.iou_threshold if self.suppress_at_threshold else iou > self.iou_threshold
+
+    def decay(self, iou: Floats) -> Floats:
+        """What Soft-NMS multiplies a rival's score by."""
+        if self.method == "gaussian":
+            return np.exp(-(iou**2) / self.sigma)
+        return np.where(self.too_close(iou), 1 - iou, 1.0)
+
+
+class Step(NamedTuple):
+    """One line of the pseudocode, run once.
+
+    `group` is the class id (0 when classes compete together). A "filter" step with no
+    group stands for all the classes in which no box passes. `best` is the picked box.
+    """
+
+    kind: Literal["start", "filter", "pick", "compare", "discard", "done"]
+    group: int | None = None
+    best: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Suppression:
+    detections: Detections
+    rule: Rule
+    picks: Ints  # the kept boxes in the order they were picked, class by class
+    suppressed_by: Ints  # for each box, the kept box that dropped it, or -1
+    score: Floats  # each box's last score, which only Soft-NMS changes
+
+    @cached_property
+    def keep(self) -> Ints:
+        """The kept boxes, highest score first."""
+        return self.picks[np.lexsort((self.picks, -self.score[self.picks]))]
+
+    @cached_property
+    def passed(self) -> Bools:
+        return self.detections.score >= self.rule.score_threshold
+
+    @cached_property
+    def group(self) -> Ints:
+        return self.rule.group_of(self.detections)
+
+    @cached_property
+    def suppressor_iou(self) -> Floats:
+        """For each box, its IoU with the box that dropped it, or 0."""
+        xyxy, dropped = self.detections.xyxy, np.flatnonzero(self.suppressed_by >= 0)
+        iou = np.zeros(len(xyxy))
+        iou[dropped] = overlap(xyxy[dropped].T, xyxy[self.suppressed_by[dropped]].T).iou
+        return iou
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        steps = [Step("start")]
+        for best, group in zip(self.picks.tolist(), self.group[self.picks].tolist(), strict=True):
+            if group != steps[-1].group:
+                steps.append(Step("filter", group))
+            steps += [Step(kind, group, best) for kind in ("pick", "compare", "discard")]
+        if not np.isin(self.group, self.group[self.picks]).all():
+            steps.append(Step("filter"))
+        return [*steps, Step("done")]
+
+    @cached_property
+    def settled_at(self) -> Ints:
+        """For each box, the index of the step that keeps or drops it."""
+        steps = self.steps
+        settled = np.full(len(self.detections), len(steps) - 2)
+        for index, step in enumerate(steps):
+            if step.kind == "filter" and step.group is not None:
+                settled[self.group == step.group] = index
+            elif step.kind == "pick":
+                settled[step.best] = index
+        dropped = self.suppressed_by >= 0
+        settled[dropped] = settled[self.suppressed_by[dropped]] + 2
+        return settled
+
+    def rivals(self, best: int) -> tuple[Ints, Floats]:
+        """The boxes still in play when `best` was picked, and their IoU with it."""
+        later = self.settled_at > self.settled_at[best]
+        rivals = np.flatnonzero(later & (self.group == self.group[best]))
+        xyxy = self.detections.xyxy
+        return rivals, overlap(xyxy[best], xyxy[rivals].T).iou
+
+    def scores_at(self, step: int, boxes: Ints) -> Floats:
+        """The scores of `boxes` once that step has run."""
+        score = self.detections.score[boxes]
+        if self.rule.method == "hard":
+            return score
+        xyxy, settled = self.detections.xyxy, self.settled_at
+        finished = self.picks[settled[self.picks] + 2 <= step]
+        for place, box in enumerate(boxes):
+            if settled[box] <= step:
+                score[place] = self.score[box]
+            else:
+                earlier = finished[self.group[finished] == self.group[box]]
+                score[place] *= self.rule.decay(overlap(xyxy[box], xyxy[earlier].T).iou).prod()
+        return score

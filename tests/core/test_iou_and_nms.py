@@ -1,0 +1,199 @@
+import math
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from detection_core import (
+    Detections,
+    Objects,
+    cxcywh_to_xyxy,
+    nms,
+    pairwise_giou,
+    pairwise_iou,
+    soft_nms,
+)
+from detection_core.overlap import plus_one, unclamped
+
+boxes = st.tuples(*[st.integers(-6, 6)] * 2, *[st.integers(0, 8)] * 2).map(
+    lambda b: (b[0], b[1], b[0] + b[2], b[1] + b[3])
+)
+rows = st.lists(
+    st.tuples(boxes, st.integers(0, 10).map(lambda n: n / 10), st.integers(0, 2)), max_size=14
+)
+
+
+def exact_iou(a, b):
+    """By counting unit squares, which shares nothing with the formula under test."""
+    a, b = ({(x, y) for x in range(c[0], c[2]) for y in range(c[1], c[3])} for c in (a, b))
+    return Fraction(len(a & b), len(a | b) or 1)
+
+
+def detections(rows):
+    return Detections(*([row[i] for row in rows] for i in range(3)))
+
+
+def kept(xyxy, scores, classes=None, **options):
+    return nms(Detections(xyxy, scores, classes or [0] * len(scores)), **options).keep.tolist()
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "iou"),
+    [
+        ((2, 1, 4, 3), (1, 2, 3, 4), 1 / 7),
+        ((1, 2, 3, 4), (5, 6, 7, 8), 0),
+        ((1, 1, 2, 2), (2, 2, 3, 3), 0),
+        ((1, 1, 3, 3), (2, 3, 3, 4), 0),
+        ((1, 1, 1, 1), (1, 1, 1, 1), 0),
+        ((0, 0, 0.001, 0.001), (0, 0, 0.001, 0.001), 1),
+        (np.int16([0, 0, 300, 300]), np.int16([150, 0, 450, 300]), 1 / 3),
+    ],
+)
+def test_known_iou(a, b, iou):
+    assert pairwise_iou([a], [b])[0, 0] == iou
+
+
+def test_the_two_classic_mistakes():
+    a, b = np.array([[278, 299, 302, 326], [286.5757, 301.9515, 300.103, 326.7515]])
+    assert round(pairwise_iou([a], [b])[0, 0], 4) == 0.4943
+    assert round(plus_one(a, b).iou, 4) == 0.5119
+    assert unclamped(np.array([1, 2, 3, 4]), np.array([5, 6, 7, 8])) == (4, 1)
+    assert unclamped(np.array([0, 0, 1, 1]), np.array([2, 3, 3, 4])) == (2, None)
+
+
+def test_giou():
+    assert pairwise_giou([(0, 0, 1, 1)], [(0, 0, 1, 1), (2, 2, 3, 3)])[0] == pytest.approx(
+        [1, -7 / 9]
+    )
+
+
+def test_halves_survive_integer_input():
+    assert cxcywh_to_xyxy(np.array([4, 4, 3, 5])).tolist() == [2.5, 1.5, 5.5, 6.5]
+
+
+@pytest.mark.parametrize("bad", [(7, 5, 5, 7), (0, 0, math.nan, 1), (0, 0, math.inf, 1)])
+def test_a_bad_box_is_named(bad):
+    xyxy = [(0, 0, 1, 1), bad]
+    for make in (
+        lambda: pairwise_iou(xyxy, []),
+        lambda: Objects(xyxy, [0, 0]),
+        lambda: Detections(xyxy, [1, 1], [0, 0]),
+    ):
+        with pytest.raises(ValueError, match="row 1"):
+            make()
+
+
+@pytest.mark.parametrize(
+    ("score", "class_id", "cause"),
+    [
+        ([math.nan], [0], "row 0: score"),
+        ([1], [-1], "row 0: class_id"),
+        ([1], [0.5], "whole"),
+        ([], [0], "one value"),
+        ([1], ["car"], "numbers"),
+    ],
+)
+def test_bad_columns(score, class_id, cause):
+    with pytest.raises(ValueError, match=cause):
+        Detections([(0, 0, 1, 1)], score, class_id)
+
+
+@given(st.lists(boxes, max_size=5), st.lists(boxes, max_size=5))
+def test_iou_is_the_exact_fraction(a, b):
+    assert pairwise_iou(a, b).tolist() == [[float(exact_iou(p, q)) for q in b] for p in a]
+
+
+def test_iou_in_several_blocks():
+    xyxy = [(i, 0, i + 2, 1) for i in range(300)]
+    expected = np.eye(300) + (np.eye(300, k=1) + np.eye(300, k=-1)) / 3
+    assert np.array_equal(pairwise_iou(xyxy, xyxy), expected)
+
+
+def test_onnx_example():
+    xyxy = [(0, y, 1, y + 1) for y in (0, 0.1, -0.1, 10, 10.1, 100)]
+    scores = [0.9, 0.75, 0.6, 0.95, 0.5, 0.3]
+    assert kept(xyxy, scores, score_threshold=0) == [3, 0, 5]
+    assert kept(xyxy, scores, score_threshold=0.4) == [3, 0]
+
+
+def test_faults_of_other_libraries():
+    assert kept([(1, 1, 1, 1), (9, 9, 9, 9)], [0.9, 0.8]) == [0, 1]
+    groups = [i % 3 for i in range(300)]
+    assert kept(
+        [(10 * g, 0, 10 * g + 4, 4) for g in groups],
+        [(0.5, 0.7, 0.6)[g] for g in groups],
+        score_threshold=0,
+    ) == [1, 2, 0]
+    assert kept([(0, 0, 1, 1)], [0.6]) == [0]
+    assert kept([(0, 0, 10, 10), (-11, -11, -1, -1)], [0.9, 0.8], [0, 1]) == [0, 1]
+    assert kept([(0, 0, 10, 10), (3, 0, 13, 10), (6, 0, 16, 10)], [0.9, 0.8, 0.7]) == [0, 2]
+    assert kept([(0, 0, 0.001, 0.001)] * 2, [0.9, 0.8]) == [0]
+    assert kept([], []) == []
+    assert pairwise_iou([], [(0, 0, 1, 1)]).shape == (0, 1)
+
+
+def test_exactly_on_the_threshold():
+    for y in range(400):
+        pair = [(0, y, 40, y + 40), (0, y, 40, y + 20)]
+        assert kept(pair, [0.9, 0.8]) == [0]
+        assert kept(pair, [0.9, 0.8], suppress_at_threshold=False) == [0, 1]
+
+
+@given(rows, st.integers(0, 10), st.booleans(), st.booleans())
+def test_nms_against_exact_fractions(rows, tenths, per_class, inclusive):
+    keep, by = [], [-1] * len(rows)
+    for i in sorted(range(len(rows)), key=lambda i: -rows[i][1]):
+        if rows[i][1] >= 0.3:
+            overlaps = (
+                (k, exact_iou(rows[i][0], rows[k][0]) - Fraction(tenths, 10))
+                for k in keep
+                if not per_class or rows[k][2] == rows[i][2]
+            )
+            by[i] = next((k for k, over in overlaps if over > 0 or (inclusive and over == 0)), -1)
+            keep += [i] * (by[i] < 0)
+    result = nms(
+        detections(rows),
+        score_threshold=0.3,
+        iou_threshold=tenths / 10,
+        per_class=per_class,
+        suppress_at_threshold=inclusive,
+    )
+    assert result.keep.tolist() == keep
+    assert result.suppressed_by.tolist() == by
+
+
+@given(rows, st.sampled_from(["linear", "gaussian"]))
+def test_soft_nms_and_its_steps_against_a_plain_loop(rows, method):
+    result = soft_nms(detections(rows), method=method, score_threshold=0.25)
+    score = [row[1] for row in rows]
+    left = {i for i in range(len(rows)) if score[i] >= 0.25}
+    for index, step in enumerate(result.steps):
+        if step.kind == "discard":
+            peers = sorted(i for i in left if rows[i][2] == step.group)
+            assert step.best == max(peers, key=lambda i: round(score[i], 12))
+            left.remove(step.best)
+            assert result.rivals(step.best)[0].tolist() == [i for i in peers if i != step.best]
+            for i in set(peers) & left:
+                iou = float(exact_iou(rows[i][0], rows[step.best][0]))
+                score[i] *= (
+                    math.exp(-(iou**2) / 0.5) if method == "gaussian" else 1 - iou * (iou >= 0.5)
+                )
+                left -= {i} if score[i] < 0.25 else set()
+        assert result.scores_at(index, np.arange(len(rows))) == pytest.approx(score)
+    assert not left
+
+
+def test_steps_go_through_every_class():
+    found = Detections([(0, 0, 9, 9)] * 5, [0.9, 0.8, 0.1, 0.7, 0.2], [0, 0, 0, 2, 5])
+    result = nms(found)
+    one_class = ["filter", "pick", "compare", "discard"]
+    assert [step.kind for step in result.steps] == [
+        "start",
+        *one_class,
+        *one_class,
+        "filter",
+        "done",
+    ]
+    assert result.settled_at.tolist() == [2, 4, 1, 6, 9]
