@@ -1,0 +1,1 @@
+"""What every lesson is shown with. See docs/architecture.md."""

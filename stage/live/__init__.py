@@ -1,0 +1,1 @@
+"""From a gesture in the browser to the next frame."""

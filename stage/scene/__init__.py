@@ -1,0 +1,1 @@
+"""What is in the picture: scenes, their pictures and their candidate boxes."""

@@ -1,0 +1,60 @@
+"""The scenes that lessons share."""
+
+from detection_core import street
+
+from .model import Box, Scene
+
+PEDESTRIAN, CAR, MOTORCYCLE = range(3)
+
+
+def seeded(title: str, seed: int, count: int | None = None, anywhere: bool = False) -> Scene:
+    return from_street(title, street.street(seed, count, anywhere=anywhere))
+
+
+def from_street(title: str, scene: street.Street) -> Scene:
+    rows = zip(scene.objects.xyxy.tolist(), scene.objects.class_id, scene.looks, strict=True)
+    objects = tuple(Box(0, 0, 0, 0, int(c), look=look).at(xyxy) for xyxy, c, look in rows)
+    return Scene(title=title, backdrop=scene.backdrop, objects=objects)
+
+
+ONE_CAR = Scene(title="One car", backdrop=2, objects=(Box(220, 290, 540, 430, CAR, look=8),))
+EMPTY_ROAD = Scene(title="Empty road", backdrop=2)
+STREET = Scene(
+    title="Street",
+    backdrop=2,
+    objects=(
+        Box(30, 335, 330, 465, CAR, look=8),
+        Box(375, 150, 447, 320, PEDESTRIAN, look=5),
+        Box(560, 350, 750, 470, MOTORCYCLE, look=3),
+    ),
+)
+BUSY_STREET = Scene(
+    title="Busy street",
+    backdrop=2,
+    objects=(
+        Box(24, 352, 308, 476, CAR, look=8),
+        Box(478, 244, 706, 344, CAR, look=5),
+        Box(92, 146, 154, 294, PEDESTRIAN, look=4),
+        Box(350, 280, 430, 470, PEDESTRIAN, look=5),
+        Box(574, 378, 756, 490, MOTORCYCLE, look=3),
+        Box(196, 234, 336, 320, MOTORCYCLE, look=7),
+    ),
+)
+TWENTY = seeded("Twenty objects", 7, 20, anywhere=True)
+ASTRONAUT = Scene(
+    title="Photo: astronaut",
+    picture="astronaut",
+    size=(512, 512),
+    source="none",
+    names=("person", "helmet", "shuttle"),
+    objects=(Box(20, 15, 365, 512, 0), Box(278, 343, 512, 512, 1), Box(354, 0, 472, 288, 2)),
+)
+COFFEE = Scene(
+    title="Photo: coffee",
+    picture="coffee",
+    size=(600, 400),
+    source="none",
+    names=("cup", "saucer", "spoon"),
+    objects=(Box(172, 17, 410, 308, 0), Box(76, 70, 480, 388, 1), Box(325, 66, 424, 326, 2)),
+)
+PHOTOS = (ASTRONAUT, COFFEE)

@@ -1,0 +1,1 @@
+"""What comes in and goes out: links, saved lessons, uploads and exports."""

@@ -1,0 +1,1 @@
+"""The Streamlit side: navigation, the mount, and everything below the stage."""

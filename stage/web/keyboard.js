@@ -1,0 +1,60 @@
+// Keys: for boxes, for undo and for the lecture.
+import { placeBox, shifted } from "./pointer.js";
+
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+function isTyping({ target }) {
+  return target.matches?.("textarea, [contenteditable], input:not([type=range], [type=checkbox])");
+}
+
+function boxKey(event, screen, session) {
+  const box = event.target;
+  if (event.key === "Delete" || event.key === "Backspace") session.act("delete");
+  else if (event.key === "Enter" || event.key === " ") {
+    const [x1, y1, x2, y2] = screen.cornersOf(box);
+    session.act("select", box.dataset.box);
+    session.act("point", [(x1 + x2) / 2, (y1 + y2) / 2]);
+  } else if (event.key in ARROWS) {
+    const stride = event.altKey ? 1 : Math.max(1, Math.round(screen.size[0] / 80));
+    const [dx, dy] = ARROWS[event.key].map((sign) => sign * stride);
+    const xyxy = shifted(screen.cornersOf(box), event.shiftKey ? "rb" : "", dx, dy, screen.size);
+    if (!("selected" in box.dataset)) session.act("select", box.dataset.box);
+    screen.local = { name: box.dataset.box, xyxy };
+    screen.follow();
+    session.act("place", xyxy, { live: true });
+  } else return false;
+  return true;
+}
+
+function pageKey(event, screen, session) {
+  const lecturing = document.documentElement.classList.contains("lab-lecture");
+  if (lecturing && ["PageDown", "PageUp"].includes(event.key)) {
+    session.act("click", event.key === "PageDown");
+    return true;
+  }
+  if (isTyping(event)) return false;
+  const key = event.key.toLowerCase();
+  if (event.ctrlKey || event.metaKey) {
+    if (key === "y" || (key === "z" && event.shiftKey)) session.redo();
+    else if (key === "z") session.undo();
+    else return false;
+  } else if (key === "?") screen.find("#lab-keys")?.togglePopover();
+  else if (key === "l" && !event.altKey && !event.target.matches?.("select")) {
+    session.act("lecture", !lecturing);
+  } else if (key === "escape" && lecturing && !screen.find(":popover-open")) {
+    session.act("lecture", false);
+  } else return false;
+  return true;
+}
+
+export function listenToKeys(screen, session) {
+  addEventListener("keydown", (event) => {
+    const onBox = event.target.dataset?.box && boxKey(event, screen, session);
+    if (onBox || pageKey(event, screen, session)) event.preventDefault();
+  });
+  screen.picture.onkeyup = (event) => {
+    if (event.key in ARROWS) placeBox(screen, session, "place");
+    else if (event.key === "Tab" && event.target.dataset.box)
+      session.act("select", event.target.dataset.box);
+  };
+}

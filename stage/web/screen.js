@@ -1,0 +1,122 @@
+// The stage's fixed skeleton, and painting a reply into it.
+import { override, patch } from "./dom.js";
+import { keepPictures } from "./pictures.js";
+
+const BASE_FONT_PX = 15;
+const NOTICE_MS = 9000;
+const SKELETON = `
+  <div class="head" data-part="head"></div>
+  <div class="room">
+    <div class="picture">
+      <svg data-part="picture" aria-hidden="true"></svg>
+      <div data-part="clouds"></div>
+      <svg data-part="marks" role="group" aria-label="Picture with boxes"></svg>
+      <svg class="handles" aria-hidden="true"></svg>
+      <div class="tip" hidden></div>
+    </div>
+    <p class="notice" role="alert"></p>
+  </div>
+  <section class="panel" data-part="panel" aria-label="Readouts" tabindex="0"></section>
+  <div class="controls" data-part="controls"></div>
+  <div class="tools" data-part="tools"></div>
+  <p class="announcer" role="status"></p>`;
+
+export class Screen {
+  size = [1, 1];
+  scale = 1;
+  draws = false;
+  room = [720, 450];
+  local = null; // {name, xyxy}: the box under the pointer, ahead of the server
+  #noticeTimer = 0;
+
+  constructor(onResize) {
+    this.root = Object.assign(document.createElement("div"), { className: "lab" });
+    this.root.innerHTML = SKELETON;
+    this.picture = this.find(".picture");
+    const parts = [...this.root.querySelectorAll("[data-part]")];
+    this.parts = Object.fromEntries(parts.map((part) => [part.dataset.part, part]));
+    new ResizeObserver(([{ contentRect }]) => {
+      if (!contentRect.width || !contentRect.height) return;
+      const unit = parseFloat(getComputedStyle(this.picture).fontSize) / BASE_FONT_PX;
+      this.room = [contentRect.width / unit, contentRect.height / unit];
+      onResize();
+    }).observe(this.find(".room"));
+  }
+
+  find(selector) {
+    return this.root.querySelector(selector);
+  }
+
+  get boxes() {
+    return [...this.parts.marks.querySelectorAll("[data-box]")];
+  }
+
+  cornersOf(box) {
+    if (this.local?.name === box.dataset.box) return this.local.xyxy;
+    return box.dataset.xyxy.split(",").map(Number);
+  }
+
+  paint(reply) {
+    const focused = document.activeElement?.dataset?.box;
+    keepPictures(reply.pictures);
+    if (reply.scale !== this.scale || String(reply.size) !== String(this.size)) this.#fit(reply);
+    this.draws = reply.draws;
+    for (const [name, nodes] of Object.entries(reply.parts)) patch(this.parts[name], nodes);
+    // Elements are reused in order, so the focused one may now stand for another box.
+    if (focused && document.activeElement?.dataset?.box !== focused) {
+      const same = this.boxes.find((box) => box.dataset.box === focused);
+      (same ?? this.parts.panel).focus({ preventScroll: true });
+    }
+    this.follow();
+    this.root.dataset.page = reply.page;
+  }
+
+  #fit({ size, scale }) {
+    Object.assign(this, { size, scale });
+    this.root.style.setProperty("--aspect", size[0] / size[1]);
+    const viewBox = `0 0 ${size[0] * scale} ${size[1] * scale}`;
+    for (const svg of this.picture.querySelectorAll(":scope > svg"))
+      svg.setAttribute("viewBox", viewBox);
+  }
+
+  #frameOf(xyxy) {
+    const [x, y, x2, y2] = xyxy.map((value) => value * this.scale);
+    return { x, y, width: x2 - x, height: y2 - y };
+  }
+
+  /** Move the held box and its handles now, without waiting for the server. */
+  follow() {
+    const { name, xyxy } = this.local ?? {};
+    if (name) {
+      for (const part of this.picture.querySelectorAll(`[data-follows="${name}"]`)) {
+        override(part, this.#frameOf(xyxy));
+      }
+    }
+    const selected = this.parts.marks.querySelector("[data-selected]");
+    const corners = xyxy ?? (selected && this.cornersOf(selected));
+    const nodes = [];
+    if (corners) {
+      const frame = this.#frameOf(corners);
+      if (this.local && !name) nodes.push(["rect", { ...frame, class: "ghost" }]);
+      for (const cx of [frame.x, frame.x + frame.width]) {
+        for (const cy of [frame.y, frame.y + frame.height])
+          nodes.push(["circle", { cx, cy, r: 5 }]);
+      }
+    }
+    patch(this.find(".handles"), nodes);
+  }
+
+  tell(text) {
+    const notice = this.find(".notice");
+    if (notice.textContent !== text) notice.textContent = text;
+    clearTimeout(this.#noticeTimer);
+    this.#noticeTimer = setTimeout(() => (notice.textContent = ""), NOTICE_MS);
+  }
+
+  /** Read the numbers out once a gesture has ended, not sixty times a second. */
+  announce() {
+    const spoken = [...this.parts.panel.querySelectorAll(".spoken")];
+    const words = (part) => [...part.childNodes].map((child) => child.textContent).join(" ");
+    patch(this.find(".announcer"), [spoken.map(words).join(". ")]);
+  }
+}
