@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# For the Node.js that the test group brings.
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+.PHONY: run test lint bench weights screenshots browser
+
+run: .venv/app
+	$(BIN)/streamlit run app.py $(ARGS)
+
+test: lint browser
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/test node_modules/.package-lock.json
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/npm run --silent lint
+
+bench: .venv/bench browser
+	$(BIN)/python -m benchmarks $(ARGS)
+
+weights: .venv/app
+	$(BIN)/python -m scripts.train_weights
+
+screenshots: browser
+	$(BIN)/python -m scripts.screenshots
+
+browser: .venv/test
+	$(BIN)/python -m scripts.chromium
+
+.venv/app: requirements.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet "pip>=25.1"
+	$(BIN)/python -m pip install --quiet -r requirements.txt
+	touch $@
+
+.venv/test .venv/bench: pyproject.toml .venv/app
+	$(BIN)/python -m pip install --quiet --group $(@F)
+	touch $@
+
+node_modules/.package-lock.json: package-lock.json | .venv/test
+	$(BIN)/npm ci --silent --no-audit --no-fund

@@ -1,0 +1,28 @@
+"""Detection Lab. Start it with `streamlit run app.py`."""
+
+import streamlit as st
+
+from pages import box, evaluate, grid, iou, loss, nms, practice, sliding_window, start, train
+from stage.shell.site import Site
+
+site = Site(
+    [
+        start.LESSON,
+        box.LESSON,
+        loss.LESSON,
+        sliding_window.LESSON,
+        grid.LESSON,
+        train.LESSON,
+        iou.LESSON,
+        nms.LESSON,
+        evaluate.LESSON,
+        practice.LESSON,
+    ]
+)
+
+
+def main() -> None:
+    site.show()
+
+
+app = st.App(main, routes=[site.route])

@@ -1,0 +1,82 @@
+"""The `detection-lab` command."""
+
+import argparse
+import os
+import re
+import socket
+import sys
+from pathlib import Path
+
+import psutil
+import segno
+from streamlit.web.cli import main as streamlit
+
+APP = Path(__file__).with_name("app.py")
+
+
+def network_addresses() -> list[str]:
+    """This machine's IPv4 addresses, with those of home and campus networks first."""
+    up = {name for name, status in psutil.net_if_stats().items() if status.isup}
+    found = [
+        entry.address
+        for name, entries in psutil.net_if_addrs().items()
+        for entry in entries
+        if name in up and entry.family == socket.AF_INET
+    ]
+    usable = (address for address in found if not address.startswith(("127.", "169.254.")))
+    return sorted(usable, key=lambda address: address.startswith("172."))  # often a container's
+
+
+def announce(urls: list[str]) -> None:
+    if not urls:
+        print("This machine is on no network, so only it can open the app.")
+        return
+    print(f"Classroom mode: anyone on this network can open {urls[0]}")
+    for url in urls[1:]:
+        print(f"On another of this machine's networks: {url}")
+    segno.make(urls[0], micro=False).terminal(compact=True)
+    sys.stdout.flush()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        prog="detection-lab",
+        description="Serve Detection Lab. Other flags go to `streamlit run`.",
+        allow_abbrev=False,
+    )
+    parser.add_argument(
+        "--classroom", action="store_true", help="serve the local network, and show its address"
+    )
+    own, flags = parser.parse_known_args()
+    if own.classroom:
+        for name in ("port", "baseUrlPath", "sslCertFile"):
+            parser.add_argument(
+                f"--server.{name}",
+                dest=name,
+                default=os.environ.get(f"STREAMLIT_SERVER_{_shouted(name)}", ""),
+            )
+        given, _ = parser.parse_known_args()
+        port, scheme = given.port or "8501", "https" if given.sslCertFile else "http"
+        announce(
+            [
+                f"{scheme}://{address}:{port}/{given.baseUrlPath.strip('/')}"
+                for address in network_addresses()
+            ]
+        )
+        # A fixed port keeps the code true. Naming the address stops Streamlit from asking an
+        # outside service for this machine's public one.
+        defaults = {
+            "server.address": "0.0.0.0",
+            "server.port": port,
+            "browser.serverAddress": "localhost",
+        }
+        flags = [*(f"--{name}={value}" for name, value in defaults.items()), *flags]
+    streamlit(["run", str(APP), *flags], prog_name="detection-lab")
+
+
+def _shouted(name: str) -> str:
+    return re.sub("([A-Z])", r"_\1", name).upper()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""One lesson a module, each with a LESSON. No lesson imports another."""

@@ -1,0 +1,183 @@
+"""Scoring a detector."""
+
+from functools import partial
+from typing import Any
+
+from detection_core.evaluation import precision_recall
+from detection_core.files.csv_boxes import table_to_csv
+from detection_core.matching import match_coco, match_voc
+from stage.drawing.colours import class_colour
+from stage.drawing.plots import Series, chart
+from stage.lesson import Exhibit, Experiment, Lesson
+from stage.live.editing import INDEX
+from stage.scene import library
+from stage.scene.library import CAR, MOTORCYCLE, PEDESTRIAN
+from stage.scene.model import Box
+from stage.sharing.scripts import Downloads, script
+
+from .state import HELD_OUT, State, dataset, ranking, scored
+from .view import WORDS, reason, view
+
+MAX_LISTED = 500
+MAX_CHARTED = 10
+
+ONE_OF_EACH = library.BUSY_STREET.but(
+    title="One of each (simulated)",
+    source="simulated",
+    objects=(
+        *library.BUSY_STREET.objects[:2],
+        library.BUSY_STREET.objects[4],
+        Box(120, 236, 330, 326, CAR, look=20),
+    ),
+    drawn=(
+        Box(30, 346, 316, 470, CAR, 0.95),
+        Box(70, 364, 372, 490, CAR, 0.88),
+        Box(470, 238, 700, 348, CAR, 0.80),
+        Box(566, 372, 750, 494, PEDESTRIAN, 0.71),
+        Box(216, 200, 400, 296, CAR, 0.62),
+        Box(580, 382, 764, 486, MOTORCYCLE, 0.40),
+    ),
+)
+EXAMPLE = {"scene": ONE_OF_EACH, "data": "scene", "nms_threshold": 0.7}
+
+
+def use_files(state: State, key: Any) -> State:
+    """A results file has been through NMS already."""
+    scene = HELD_OUT[0].but(title="Your files")
+    return state.adopt(scene).but(data="files", files=key, nms_threshold=1)
+
+
+def exhibits(state: State) -> list[Exhibit]:
+    data = dataset(state)
+    result = scored(ranking(data, state.nms_threshold).boxes, state.iou_threshold, state.method)
+    curves = sorted(result.curves.items(), key=lambda entry: -entry[1].objects)
+    series = [
+        Series(data.names[k], curve.recall, curve.precision, class_colour(k))
+        for k, curve in curves[:MAX_CHARTED]
+    ]
+    classes = {
+        "class": [data.names[k] for k, _ in curves],
+        "objects": [curve.objects for _, curve in curves],
+        "detections": [len(curve.ranks) for _, curve in curves],
+        "AP": [round(curve.ap, 4) for _, curve in curves],
+    }
+    found = result.boxes.ranked
+    ranks = range(min(len(found), MAX_LISTED))
+    listing = {
+        "rank": [rank + 1 for rank in ranks],
+        "image": [data.images[result.boxes.image[rank]] for rank in ranks],
+        "class": [data.names[found.class_id[rank]] for rank in ranks],
+        "score": found.score[:MAX_LISTED].round(3).tolist(),
+        "outcome": [WORDS[result.reasons[0][rank]] for rank in ranks],
+        "reason": [reason(result, data, rank) for rank in ranks],
+    }
+    coco = ranking(data, state.nms_threshold).sweep
+    summary = {
+        "protocol": ["COCO AP, IoU 0.5 to 0.95", "COCO AP50", "COCO AP75", "this page's settings"],
+        "mAP": [f"{value:.6f}" for value in (coco.mean(), coco[0], coco[5], result.mean_ap)],
+    }
+    return [
+        Exhibit("Precision against recall", chart(series, "recall", "precision")),
+        Exhibit("AP for each class", classes),
+        Exhibit(
+            f"The first {MAX_LISTED} of the ranking" if len(found) > MAX_LISTED else "The ranking",
+            listing,
+        ),
+        Exhibit("In COCO's terms", summary),
+    ]
+
+
+def _csv(state: State, of_truth: bool) -> bytes:
+    data, rows = dataset(state), []
+    found = ranking(data, state.nms_threshold).detections
+    for image, truth, detections in zip(data.images, data.truths, found, strict=True):
+        boxes = truth if of_truth else detections
+        extra = (
+            (truth.crowd.astype(int), truth.difficult.astype(int))
+            if of_truth
+            else (detections.score,)
+        )
+        for xyxy, class_id, *rest in zip(
+            boxes.xyxy.tolist(), boxes.class_id, *(e.tolist() for e in extra), strict=True
+        ):
+            rows.append([image, data.names[class_id], *xyxy, *rest])
+        if of_truth and not len(truth):
+            rows.append([image])
+    last = ["crowd", "difficult"] if of_truth else ["score"]
+    return table_to_csv(["filename", "class", "xmin", "ymin", "xmax", "ymax", *last], rows)
+
+
+def downloads(state: State) -> Downloads:
+    return {"truth.csv": partial(_csv, state, True), "detections.csv": partial(_csv, state, False)}
+
+
+def as_python(state: State) -> str:
+    template = """
+        # Download truth.csv and detections.csv (after NMS), under Files, into this folder.
+        from pathlib import Path
+        from detection_core import evaluate, evaluate_coco
+        from detection_core.files import as_dataset, read_boxes
+
+        names = ["truth.csv", "detections.csv"]
+        data = as_dataset(read_boxes({{n: Path(n).read_bytes() for n in names}}))
+        result = evaluate(
+            data.truths,
+            data.detections,
+            iou_threshold={state.iou_threshold},
+            method={state.method!r},
+        )
+        print("map", f"{{result.mean_ap:.4f}}")
+        print("coco", f"{{evaluate_coco(data.truths, data.detections).mean():.4f}}")
+    """
+    return script(template, state=state)
+
+
+LESSON = Lesson(
+    slug="evaluate",
+    title="Evaluate",
+    lede="How good is a detector? Rank its boxes by score, judge each against the truth, and take the area under precision and recall.",
+    state=State,
+    view=view,
+    scenes=[{"scene": HELD_OUT[0]}, EXAMPLE, {"scene": library.BUSY_STREET, "data": "scene"}],
+    actions={
+        "dataset": use_files,
+        "show_image": lambda state, number: state.but(
+            image=max(0, INDEX.validate_python(number) - 1)
+        ),
+    },
+    experiments=[
+        Experiment(
+            "One of each",
+            "Six simulated detections. Step on to meet a duplicate, a wrong class, a poor overlap and a missed car.",
+            {**EXAMPLE, "step": 1},
+        ),
+        Experiment(
+            "Skip NMS",
+            "Without NMS every near-copy is a false alarm. Recall is no worse, but precision falls, and mAP with it.",
+            {"nms_threshold": 1},
+        ),
+        Experiment(
+            "Be strict",
+            "The same boxes, judged at IoU 0.75. The detector has not changed; the marking has.",
+            {"iou_threshold": 0.75},
+        ),
+    ],
+    exhibits=exhibits,
+    script=as_python,
+    downloads=downloads,
+    takes_datasets=True,
+    code=[precision_recall, match_voc, match_coco],
+    why="""
+Go down the detections of one class, best score first. A detection is a **hit** if it overlaps a true
+box of that class enough, and that box has not been found already. Anything else is a false alarm.
+**Precision** is the share of detections so far that are hits; **recall** is the share of objects found.
+
+**AP** is the area under that curve, once each dip is filled to the best precision further right.
+**mAP** is its mean over the classes that have objects. Of our network's boxes, those that score 0.2 or
+more are ranked. Pascal VOC first sampled the curve at 11 recalls
+and later used all points. COCO samples 101, and averages over IoU thresholds from 0.5 to 0.95.
+
+The two thresholds are easily confused. **NMS** compares predictions with each other and is part of the
+detector. **Matching** compares a prediction with the truth and is part of the exam.
+""",
+)

@@ -1,0 +1,150 @@
+"""Non-max suppression."""
+
+from functools import lru_cache, partial
+from typing import Any
+
+import numpy as np
+
+from detection_core import Detections, nms, soft_nms
+from detection_core.files.csv_boxes import table_to_csv
+from stage.drawing.colours import ACCENT, GOOD, GREY
+from stage.drawing.plots import Series, chart
+from stage.lesson import Exhibit, Experiment, Lesson
+from stage.scene.candidates import candidates_of
+from stage.sharing import exports
+from stage.sharing.scripts import PRINT_COUNTS, READ_CANDIDATES, Downloads, script
+
+from . import scenes
+from .state import State, run, suppress
+from .view import click, explain, view
+from .words import Narrator
+
+MAX_CHARTED = 2_000  # passing boxes: the chart runs NMS 21 times
+MAX_LISTED = 500
+
+
+def trace(state: State, most: int | None = None) -> dict[str, list[Any]]:
+    """Every box with its fate, best score first."""
+    result, candidates = run(state), candidates_of(state.scene)
+    found, numbers = candidates.found, candidates.numbers
+    rows = np.argsort(-found.score, kind="stable")[:most]
+    narrator = Narrator(result, numbers, state.scene.names)
+    winners = result.suppressed_by[rows].tolist()
+    return {
+        "box": numbers[rows].tolist(),
+        "class": [state.scene.names[class_id] for class_id in found.class_id[rows]],
+        "score": found.score[rows].tolist(),
+        "reason": [narrator.reason(row) for row in rows],
+        "step": result.settled_at[rows].tolist(),
+        "suppressed_by": [None if winner < 0 else int(numbers[winner]) for winner in winners],
+        "iou": result.suppressor_iou[rows].tolist(),
+        "final_score": result.score[rows].tolist(),
+        **dict(zip(("xmin", "ymin", "xmax", "ymax"), found.xyxy[rows].T.tolist(), strict=True)),
+    }
+
+
+def trace_csv(state: State) -> bytes:
+    columns = trace(state)
+    return table_to_csv(list(columns), zip(*columns.values(), strict=True))
+
+
+@lru_cache(maxsize=32)
+def _kept_along(
+    found: Detections, setting: str, values: tuple[float, ...], **rule: Any
+) -> list[int]:
+    return [len(suppress(found, **rule, **{setting: value}).picks) for value in values]
+
+
+def _kept_chart(state: State) -> Exhibit:
+    setting, title = (
+        ("sigma", "sigma") if state.method == "gaussian" else ("iou_threshold", "IoU threshold")
+    )
+    result, heading = run(state), f"Boxes kept against the {title}"
+    if result.passed.sum() > MAX_CHARTED:
+        return Exhibit(
+            heading,
+            f"Raise the score threshold until at most {MAX_CHARTED:,} boxes pass, to see this chart.",
+        )
+    values = tuple(n / 20 for n in range(setting == "sigma", 21))
+    rule = state.keywords
+    now = rule.pop(setting)
+    series = [
+        Series("kept", values, _kept_along(result.detections, setting, values, **rule), ACCENT),
+        Series("now", [now], [len(result.picks)], GREY, dots=True),
+    ]
+    scene = state.scene
+    if true_count := len(scene.figures) or sum(not box.crowd for box in scene.objects):
+        series.append(Series("true objects", [0, 1], [true_count] * 2, GOOD, dashed=True))
+    return Exhibit(heading, chart(series, title, "boxes"))
+
+
+def exhibits(state: State) -> list[Exhibit]:
+    columns = trace(state, MAX_LISTED)
+    listed = {name: columns[name] for name in ("box", "class", "score", "reason")}
+    cut = len(run(state).detections) > MAX_LISTED
+    return [
+        _kept_chart(state),
+        Exhibit(f"Reasons for the best {MAX_LISTED}" if cut else "Every box's reason", listed),
+    ]
+
+
+def as_python(state: State) -> str:
+    keywords = "".join(f"    {name}={value!r},\n" for name, value in state.keywords.items())
+    call = f"result = {'nms' if state.method == 'hard' else 'soft_nms'}(\n    found,\n{keywords})"
+    return script(READ_CANDIDATES + call + PRINT_COUNTS)
+
+
+def downloads(state: State) -> Downloads:
+    return {
+        "steps.gif": lambda: exports.to_gif(
+            lambda step: view(state.but(step=step, veiled=False)), view(state).last_step
+        ),
+        "trace.csv": partial(trace_csv, state),
+        "candidates.csv": partial(exports.candidates_csv, state.scene),
+    }
+
+
+LESSON = Lesson(
+    slug="nms",
+    title="Non-max suppression",
+    lede="Many boxes find the same car. Keep the best, and drop its near-copies.",
+    state=State,
+    view=view,
+    scenes=scenes.SCENES,
+    actions={"point": click, "explain": explain},
+    experiments=[
+        Experiment(
+            "Lose the rider",
+            "With all classes together, the motorcycle suppresses its own rider. Turn “Per class” back on.",
+            {"scene": scenes.RIDER_SCENE, "per_class": False},
+        ),
+        Experiment(
+            "No right threshold",
+            "Three people. Any IoU threshold that spares the second person also spares the third one's duplicate.",
+            {"scene": scenes.CROWD},
+        ),
+        Experiment(
+            "A chain",
+            "#1 overlaps #2 enough to drop it, but #0 drops #1 first. A box that has gone suppresses nothing.",
+            {"scene": scenes.CHAIN},
+        ),
+    ],
+    exhibits=exhibits,
+    script=as_python,
+    downloads=downloads,
+    code=[nms, soft_nms],
+    why="""
+Each cell of the grid answers on its own, so the cells round an object's centre all report it.
+NMS assumes that two boxes of one class which overlap a lot are the same object, and trusts the one
+with the higher score.
+
+It runs **once for each class**, and every class gets the same treatment as the first. That is why
+a rider and a motorcycle can both stay.
+
+The assumption fails in a crowd, where two real objects do overlap, and for a small box inside a
+large one, whose IoU is low. **Soft-NMS** lowers a rival's score in place of dropping it; it is
+normally used with a low score threshold.
+
+The course discards at IoU ≥ threshold. torchvision, ONNX and OpenCV discard at >.
+""",
+)
