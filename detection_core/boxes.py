@@ -15,7 +15,7 @@ Size = tuple[float, float]  # width, height
 MAX_COORDINATE = 1e100
 
 
-def require(ok: Bools, cause: str, values: NDArray[Any]) -> None:
+def require(ok: Bools | np.bool_, cause: str, values: NDArray[Any]) -> None:
     """Raise a ValueError that names the first row which is not `ok`."""
     if not ok.all():
         row = int(ok.argmin())

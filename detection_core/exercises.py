@@ -16,7 +16,6 @@ from .boxes import (
     to_fractions,
     to_pixels,
     xywh_to_xyxy,
-    xyxy_to_cxcywh,
 )
 from .evaluation import evaluate
 from .grid import Grid, encode
@@ -86,7 +85,8 @@ def _draw_the_box(random: Random) -> Exercise:
     xyxy = cxcywh_to_xyxy(pixels).round()
     return Exercise(
         "Draw the box",
-        "The car is hidden, but here is its label. Drag the box to where the car is. The lines are 0.1 apart.",
+        "The car is hidden, but here is its label. Drag the box to where the car is. The lines "
+        "are 0.1 apart.",
         "box",
         _scene(random, [xyxy.tolist()], [1]),
         xyxy.tolist(),
@@ -127,13 +127,16 @@ def _encode_an_object(random: Random) -> Exercise:
     label, in_image = encoding.tensor[row, column, 1:5], to_fractions([cx, cy, w, h], SIZE)
     return Exercise(
         "Encode the car",
-        f"Each cell is 200 × 125 px. The car's centre is ({cx}, {cy}) and its size {w} × {h} px. Give its label in cell units.",
+        f"Each cell is 200 × 125 px. The car's centre is ({cx}, {cy}) and its size {w} × {h} px. "
+        "Give its label in cell units.",
         "numbers",
         scene,
         label.tolist(),
         [
-            f"The centre is in row {row}, column {column}, which starts at ({200 * column}, {125 * row}).",
-            f"bx = {cx - 200 * column} / 200 = {label[0]:.2f}, by = {cy - 125 * row} / 125 = {label[1]:.2f}.",
+            f"The centre is in row {row}, column {column}, which starts at ({200 * column}, "
+            f"{125 * row}).",
+            f"bx = {cx - 200 * column} / 200 = {label[0]:.2f}, by = {cy - 125 * row} / 125 = "
+            f"{label[1]:.2f}.",
             f"bw = {w} / 200 = {label[2]:.2f}, bh = {h} / 125 = {label[3]:.2f}.",
         ],
         _near(label),
@@ -290,7 +293,8 @@ def _pick_the_survivors(random: Random) -> Exercise:
     ]
     return Exercise(
         "Pick the survivors",
-        "Which boxes are left after the course's NMS (score 0.6, IoU 0.5)? Tick them, or click them.",
+        "Which boxes are left after the course's NMS (score 0.6, IoU 0.5)? Tick them, or click "
+        "them.",
         "survivors",
         scene,
         kept(),
@@ -334,13 +338,16 @@ def _find_thresholds(random: Random) -> Exercise:
 
     return Exercise(
         "Fix the thresholds",
-        "There are two pedestrians and one car. Choose thresholds that leave exactly one box on each, and no other.",
+        "There are two pedestrians and one car. Choose thresholds that leave exactly one box on "
+        "each, and no other.",
         "thresholds",
         _scene(random, true, [0, 0, 1]),
         [round(faint - 0.1, 2), round((pair + copy) / 2, 2)],
         [
-            f"The score threshold must be above the false box's {faint - 0.2:.2f} and at most the car's {faint + 0.05:.2f}.",
-            f"The IoU threshold must be above the pedestrians' {pair:.2f}; the car's copy has {copy:.2f}.",
+            f"The score threshold must be above the false box's {faint - 0.2:.2f} and at most "
+            f"the car's {faint + 0.05:.2f}.",
+            f"The IoU threshold must be above the pedestrians' {pair:.2f}; the car's copy has "
+            f"{copy:.2f}.",
         ],
         lambda answer: kept(answer) == {0, 1, 2},
         [

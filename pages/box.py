@@ -117,7 +117,8 @@ def view(state: State) -> Frame:
     if index is None:
         panel += [
             says(
-                "No box, so pc = 0. The other numbers are “don't care”: the loss never reads them. Drag on the picture to draw a box."
+                "No box, so pc = 0. The other numbers are “don't care”: the loss never reads "
+                "them. Drag on the picture to draw a box."
             ),
             node("div"),
         ]
@@ -237,7 +238,10 @@ CENTRED = library.ONE_CAR.but(
 LESSON = Lesson(
     slug="box",
     title="Box and label",
-    lede="Labelled data is made by drawing boxes. Drag the car, or draw a box round the pedestrian and pick its class.",
+    lede=(
+        "Labelled data is made by drawing boxes. Drag the car, or draw a box round the "
+        "pedestrian and pick its class."
+    ),
     state=State,
     view=view,
     scenes=[{"scene": s} for s in (TO_LABEL, library.ONE_CAR, library.EMPTY_ROAD, *library.PHOTOS)],
@@ -254,7 +258,8 @@ LESSON = Lesson(
         ),
         Experiment(
             "A square box",
-            "The box is 250 px both ways, yet bw and bh differ: each is a fraction of its own side of the picture.",
+            "The box is 250 px both ways, yet bw and bh differ: each is a fraction of its own "
+            "side of the picture.",
             {"scene": CENTRED},
         ),
         Experiment(
@@ -271,9 +276,9 @@ A network can only learn what someone has written down. For detection, a person 
 each object and names its class, for thousands of pictures. Tools such as CVAT and Label Studio do
 what this page does, and save the same files.
 
-**pc** says whether there is an object. **bx, by** locate its centre and **bw, bh** give its size, all
-as fractions of the image, so the label still fits when the picture is resized. **c1, c2, c3** hold
-a 1 for the class and 0 for the others.
+**pc** says whether there is an object. **bx, by** locate its centre and **bw, bh** give its size,
+all as fractions of the image, so the label still fits when the picture is resized. **c1, c2, c3**
+hold a 1 for the class and 0 for the others.
 
 The three formats hold the same box. Mixing them up is a common bug, because all are four numbers.
 """,

@@ -225,7 +225,8 @@ def _verdict(state: State, encoding: Encoding, y: Floats, here: list[int]) -> No
         lost = next((index for index in here[1:]), int(encoding.dropped[0]))
         shared = "cell and best anchor" if state.anchor_count > 1 else "cell"
         return says(
-            f"The {names[objects[lost].class_id]} shares its {shared} with another object, so its label is lost. Use a finer grid, or anchors that tell them apart.",
+            f"The {names[objects[lost].class_id]} shares its {shared} with another object, so "
+            "its label is lost. Use a finer grid, or anchors that tell them apart.",
             tone="bad",
         )
     if not here:
@@ -234,11 +235,13 @@ def _verdict(state: State, encoding: Encoding, y: Floats, here: list[int]) -> No
     if max(y[3:5]) > 1:
         side, value, span = ("bw", y[3], "wide") if y[3] >= y[4] else ("bh", y[4], "tall")
         return says(
-            f"This cell holds the {name}'s centre. {side} is above 1 because the {name} is {value:.2f} cells {span}: only the centre must be inside."
+            f"This cell holds the {name}'s centre. {side} is above 1 because the {name} is "
+            f"{value:.2f} cells {span}: only the centre must be inside."
         )
     units = "cells" if state.size_units == "cell" else "images"
     return says(
-        f"This cell holds the {name}'s centre, so it owns it. bx and by run from 0 to 1 across the cell; bw and bh are in {units}."
+        f"This cell holds the {name}'s centre, so it owns it. bx and by run from 0 to 1 across "
+        f"the cell; bw and bh are in {units}."
     )
 
 
@@ -313,7 +316,10 @@ SHARED = Scene(
 LESSON = Lesson(
     slug="grid",
     title="Grid",
-    lede="YOLO gives every cell its own label. The cell that holds an object's centre owns it: drag the car across a line.",
+    lede=(
+        "YOLO gives every cell its own label. The cell that holds an object's centre owns it: "
+        "drag the car across a line."
+    ),
     state=State,
     view=view,
     scenes=[
@@ -324,17 +330,20 @@ LESSON = Lesson(
     experiments=[
         Experiment(
             "Wider than its cell",
-            "On a 19 × 19 grid the car covers dozens of cells, but only one owns it. Its bw is far above 1.",
+            "On a 19 × 19 grid the car covers dozens of cells, but only one owns it. Its bw is "
+            "far above 1.",
             {"grid_size": 19},
         ),
         Experiment(
             "Two in one cell",
-            "Both centres fall in one cell, which has room for one label. Raise the grid size until they part.",
+            "Both centres fall in one cell, which has room for one label. Raise the grid size "
+            "until they part.",
             {"scene": SHARED},
         ),
         Experiment(
             "Anchors cure it",
-            "With a tall and a wide anchor the cell holds two labels. Each object takes the shape that fits it best; resize them.",
+            "With a tall and a wide anchor the cell holds two labels. Each object takes the "
+            "shape that fits it best; resize them.",
             {"scene": SHARED, "anchor_count": 2},
         ),
     ],
@@ -346,10 +355,11 @@ A network has a fixed number of outputs, and a picture has any number of objects
 that: **S × S cells, each with the eight numbers** of the box lesson. The small squares beside the
 picture are that tensor, cut into its eight layers; click one to pick a cell.
 
-bx and by place the centre inside its cell. In the course bw and bh are in cells too, so they pass 1
-whenever an object is larger than a cell. YOLOv1 keeps those two as fractions of the image.
+bx and by place the centre inside its cell. In the course bw and bh are in cells too, so they pass
+1 whenever an object is larger than a cell. YOLOv1 keeps those two as fractions of the image.
 
-A cell can hold one object. A finer grid makes collisions rare, and **anchors** give each cell several
-labels, one for each typical shape. An object takes the anchor whose shape has the highest IoU with its own.
+A cell can hold one object. A finer grid makes collisions rare, and **anchors** give each cell
+several labels, one for each typical shape. An object takes the anchor whose shape has the highest
+IoU with its own.
 """,
 )

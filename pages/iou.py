@@ -20,6 +20,10 @@ from stage.scene.pictures import picture_of
 from stage.sharing.scripts import script
 
 A, B = class_colour(library.CAR), class_colour(library.MOTORCYCLE)
+STYLES = (
+    Rect((), A, "truth", "A truth", 3, name="pair:0"),
+    Rect((), B, "prediction", "B prediction", 3, name="pair:1"),
+)
 CASES = {
     "Identical": (0, 0, 1, 1),  # B's corners, as shares of A
     "Nested": (0.25, 0.25, 0.75, 0.75),
@@ -66,16 +70,7 @@ def show_case(state: State, name: Any) -> State:
 
 def view(state: State) -> Frame:
     boxes: list[Mark] = [
-        Rect(box.xyxy, colour, kind, label, 3, name=f"pair:{index}")
-        for index, (box, colour, kind, label) in enumerate(
-            zip(
-                state.pair,
-                (A, B),
-                ("truth", "prediction"),
-                ("A truth", "B prediction"),
-                strict=False,
-            )
-        )
+        style._replace(xyxy=box.xyxy) for style, box in zip(STYLES, state.pair, strict=False)
     ]
     controls = [
         c.group(*(c.button(name, "case", name) for name in CASES)),
@@ -170,7 +165,8 @@ def _verdict(state: State, a: Floats, b: Floats, both: Overlap) -> Node:
     phantom = unclamped(a, b)[0]
     if state.no_clamp and phantom > both.intersection:
         return says(
-            f"Without max(…, 0), two negative sides multiply to {short(phantom)} px² of overlap that is not there.",
+            f"Without max(…, 0), two negative sides multiply to {short(phantom)} px² of overlap "
+            "that is not there.",
             tone="bad",
         )
     if state.no_clamp and phantom < 0:
@@ -180,7 +176,8 @@ def _verdict(state: State, a: Floats, b: Floats, both: Overlap) -> Node:
     if state.plus_one:
         grown = plus_one(a, b)
         return says(
-            f"Adding 1 to each side gives {short(float(grown.intersection))} / {short(float(grown.union))} px². The smaller the boxes, the more it matters.",
+            f"Adding 1 to each side gives {short(float(grown.intersection))} / "
+            f"{short(float(grown.union))} px². The smaller the boxes, the more it matters.",
             tone="bad",
         )
     if not both.intersection:
@@ -224,7 +221,10 @@ CAR = Box(220, 290, 540, 430)
 LESSON = Lesson(
     slug="iou",
     title="IoU",
-    lede="How well do two boxes agree? Divide the area they share (yellow) by the area they cover (green and yellow). Drag either box.",
+    lede=(
+        "How well do two boxes agree? Divide the area they share (yellow) by the area they "
+        "cover (green and yellow). Drag either box."
+    ),
     state=State,
     view=view,
     scenes=[_on(scene) for scene in (library.ONE_CAR, library.STREET, *library.PHOTOS)],
@@ -232,12 +232,14 @@ LESSON = Lesson(
     experiments=[
         Experiment(
             "A small slip",
-            "B is the right size and only a fifth off in each direction, yet IoU is already below 0.5.",
+            "B is the right size and only a fifth off in each direction, yet IoU is already "
+            "below 0.5.",
             {"pair": (CAR, Box(284, 262, 604, 402))},
         ),
         Experiment(
             "Forget the clamp",
-            "These boxes do not touch. Without the clamp, negative times negative makes an overlap out of the gap.",
+            "These boxes do not touch. Without the clamp, negative times negative makes an "
+            "overlap out of the gap.",
             {"pair": (CAR, Box(640, 40, 780, 170)), "no_clamp": True},
         ),
         Experiment(
@@ -253,13 +255,13 @@ LESSON = Lesson(
     script=as_python,
     code=[overlap, giou],
     why="""
-The overlap of two boxes is itself a box. It starts at the **larger** of the two starts and ends at
-the **smaller** of the two ends. If it ends before it starts, there is no overlap, so each side is
-clamped at zero.
+The overlap of two boxes is itself a box. It starts at the **larger** of the two starts and ends
+at the **smaller** of the two ends. If it ends before it starts, there is no overlap, so each side
+is clamped at zero.
 
 Adding the two areas counts the overlap twice, so the union subtracts it once.
 
-IoU is 0 for any two boxes that are apart, so it cannot tell a near miss from a far one.
-**GIoU** subtracts the empty share of the smallest box round both, and falls towards −1 with distance.
+IoU is 0 for any two boxes that are apart, so it cannot tell a near miss from a far one. **GIoU**
+subtracts the empty share of the smallest box round both, and falls towards −1 with distance.
 """,
 )

@@ -163,7 +163,10 @@ def _marks(exercise: Exercise, attempt: Attempt, hidden: bool) -> list[Mark]:
         zip(found.xyxy.tolist(), found.score, found.class_id, strict=True)
     ):
         ticked = exercise.kind == "survivors" and bool(answer[index])
-        label = f"{'✓ ' if ticked else '' if kept[index] else '✕ '}#{index} {CLASS_NAMES[class_id]} {score:.2f}"
+        label = (
+            f"{'✓ ' if ticked else '' if kept[index] else '✕ '}#{index} {CLASS_NAMES[class_id]} "
+            f"{score:.2f}"
+        )
         marks.append(
             Rect(
                 xyxy,
@@ -226,10 +229,11 @@ LESSON = Lesson(
     takes_files=False,
     code=[Exercise.mark],
     why="""
-A guess that you have committed to teaches more than an answer that you have only read. Each answer is
-marked by the same functions that run the lessons. If it matches a common mistake, you are told which.
+A guess that you have committed to teaches more than an answer that you have only read. Each
+answer is marked by the same functions that run the lessons. If it matches a common mistake, you
+are told which.
 
-**For a lab:** give the class one sheet number, or this page's link. The answer key is under Files.
-A student's link holds their answers, so they can hand it in.
+**For a lab:** give the class one sheet number, or this page's link. The answer key is under
+Files. A student's link holds their answers, so they can hand it in.
 """,
 )

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 from pydantic import Field
 
-from detection_core import Detections, nms, xyxy_to_cxcywh
+from detection_core import Detections, xyxy_to_cxcywh
 from detection_core.boxes import Floats, Ints, cxcywh_to_xyxy
 from detection_core.learning import windows
 from detection_core.learning.layers import Conv, ReLU
@@ -17,7 +17,7 @@ from detection_core.street import CLASS_NAMES
 from stage.drawing import controls as c
 from stage.drawing.colours import ACCENT, GREY, INK, INTERSECTION, class_colour
 from stage.drawing.marks import Cloud, Mark, Rect, candidate_cloud
-from stage.drawing.nodes import Node, node
+from stage.drawing.nodes import Child, Node, node
 from stage.drawing.painter import canvas
 from stage.drawing.plots import Series, chart
 from stage.drawing.readouts import bar, heading, note, says, stat, stats, table, tile, tint
@@ -187,9 +187,11 @@ def _scores(state: State, scan: Scan, row: int, column: int, alone: Floats) -> l
             style="--first:9em",
         ),
         says(
-            "The classifier says what is in a window, never where. So every box is a square window, and many windows show the same object."
+            "The classifier says what is in a window, never where. So every box is a square "
+            "window, and many windows show the same object."
             if street
-            else "This classifier knows only the street drawings, so its scores on a photo mean little."
+            else "This classifier knows only the street drawings, so its scores on a photo mean "
+            "little."
         ),
     ]
 
@@ -197,7 +199,7 @@ def _scores(state: State, scan: Scan, row: int, column: int, alone: Floats) -> l
 def _work(shrunk: tuple[int, int], every: int) -> list[Node]:
     inputs = [(14, 14), (16, 16), (28, 28), shrunk]
     costs = [windows.cost(size, every if size is shrunk else 1) for size in inputs]
-    rows = []
+    rows: list[list[Child]] = []
     for stage in zip(*(shapes(LAYERS, height, width) for width, height in inputs), strict=True):
         layer = stage[0].layer
         if not isinstance(layer, ReLU):
@@ -259,7 +261,10 @@ def send(state: State, _: Any) -> Visit:
         )
         if score >= 0.1
     ]
-    caption = "The windows that score 0.1 or more. NMS thins them out, but it cannot make a square window fit."
+    caption = (
+        "The windows that score 0.1 or more. NMS thins them out, but it cannot make a square "
+        "window fit."
+    )
     return Visit(
         "nms",
         {
@@ -326,7 +331,10 @@ def downloads(state: State) -> Downloads:
 LESSON = Lesson(
     slug="sliding-window",
     title="Sliding window",
-    lede="The oldest way to search: slide a window over the picture and classify each crop. Drag the window, or press Play.",
+    lede=(
+        "The oldest way to search: slide a window over the picture and classify each crop. Drag "
+        "the window, or press Play."
+    ),
     state=State,
     view=view,
     scenes=[{"scene": scene} for scene in (library.STREET, library.BUSY_STREET, library.ONE_CAR)],
@@ -334,17 +342,20 @@ LESSON = Lesson(
     experiments=[
         Experiment(
             "Many loose boxes",
-            "Each window that scores well becomes a box. None has the object's shape, and every object gets several.",
+            "Each window that scores well becomes a box. None has the object's shape, and every "
+            "object gets several.",
             {"boxes": True},
         ),
         Experiment(
             "A long stride",
-            "A long stride needs far fewer windows, but an object can fall between them.",
-            {"every": 4, "boxes": True},
+            "A long stride needs far fewer windows, but here the car and the motorcycle fall "
+            "between them.",
+            {"every": 4, "window": 200, "boxes": True},
         ),
         Experiment(
             "Same numbers, one pass",
-            "Run on the whole picture, the same network gives every window's scores at once. The two columns always agree.",
+            "Run on the whole picture, the same network gives every window's scores at once. "
+            "The two columns always agree.",
             {"mode": "pass"},
         ),
     ],
@@ -353,16 +364,17 @@ LESSON = Lesson(
     downloads=downloads,
     code=[windows.score_one_crop, windows.score_all_windows, Conv.forward],
     why="""
-This is the course's own classifier, trained on these drawings: a 5 × 5 convolution, a pooling layer
-and three fully connected layers, on a 14 × 14 crop. Each small square on the picture marks the centre
-of one window, shaded by its score.
+This is the course's own classifier, trained on these drawings: a 5 × 5 convolution, a pooling
+layer and three fully connected layers, on a 14 × 14 crop. Each small square on the picture marks
+the centre of one window, shaded by its score.
 
-A fully connected layer is a convolution whose filter is as large as its input. Written that way, the
-network accepts a picture of any size, and **each output cell is the answer for one window**. The
-pooling layer sets the stride: 2 of the 14 pixels.
+A fully connected layer is a convolution whose filter is as large as its input. Written that way,
+the network accepts a picture of any size, and **each output cell is the answer for one window**.
+The pooling layer sets the stride: 2 of the 14 pixels.
 
-Neighbouring windows then share the work on the pixels they have in common. This network does most of
-its work in the last layers, which are not shared, so the count falls only by about a quarter. Networks
-with more convolutions save far more. The boxes are still only windows, and the grid mends that.
+Neighbouring windows then share the work on the pixels they have in common. This network does most
+of its work in the last layers, which are not shared, so the count falls only by about a quarter.
+Networks with more convolutions save far more. The boxes are still only windows, and the grid
+mends that.
 """,
 )

@@ -1,5 +1,7 @@
 """The whole pipeline on one scene."""
 
+from functools import partial
+
 import numpy as np
 
 from detection_core import Detections, Grid, nms
@@ -80,22 +82,18 @@ def view(state: State) -> Frame:
         rest = kept.take(np.arange(MAX_LABELLED, len(kept)))
         answer = [*answer[:-1], candidate_cloud(rest, 1, 2), *survivors]
 
-    counts = (
-        "",
-        "19 × 19",
-        ("candidates", len(found)),
-        ("passed", result.passed.sum()),
-        ("dropped", result.passed.sum() - len(kept)),
-        ("kept", len(kept)),
+    passed = int(result.passed.sum())
+    figures = (
+        None,
+        node("span", "19 × 19"),
+        readout("candidates", str(len(found))),
+        readout("passed", str(passed)),
+        node("span", f"{passed - len(kept)} dropped"),
+        readout("kept", str(len(kept))),
     )
     small = as_url(encoded(pixels(scene, detector.input_size), "jpeg"), "jpeg")
     cards = []
-    for index, ((title, page), count) in enumerate(zip(STAGES, counts, strict=True)):
-        figure = (
-            node("span", count)
-            if isinstance(count, str)
-            else node("span", "−" * (index == 4), readout(count[0], str(count[1])))
-        )
+    for index, ((title, page), figure) in enumerate(zip(STAGES, figures, strict=True)):
         link = node("a", f"{index + 1} {title}", href=page, data_go=page)
         picture = tile(
             node("img", src=small, alt=""),
@@ -112,7 +110,7 @@ def view(state: State) -> Frame:
         )
     panel = [
         tiles(2, *cards),
-        says(_sentence(state, step, len(found), int(result.passed.sum()), len(kept))),
+        says(_sentence(state, step, len(found), passed, len(kept))),
     ]
     controls = [
         c.stepper(step, LAST, "Stage", 1400, STAGES[step][0]),
@@ -120,9 +118,7 @@ def view(state: State) -> Frame:
         c.slider("IoU threshold", "iou_threshold", state.iou_threshold),
     ]
     marks = object_marks(scene, labelled=False, faded=True)
-    line = (
-        f"{STAGES[step][0]}: {len(found):,} boxes, {result.passed.sum():,} pass, {len(kept):,} kept"
-    )
+    line = f"{STAGES[step][0]}: {len(found):,} boxes, {passed:,} pass, {len(kept):,} kept"
     return Frame(
         picture_of(scene), marks, panel, controls, answer, LAST, says=line, draws="objects"
     )
@@ -134,20 +130,32 @@ def _sentence(state: State, step: int, candidates: int, passed: int, kept: int) 
         return (
             "These raw boxes are from your file."
             if own
-            else "This network knows only the street drawings, so it is lost on a photo. Bring your own detector's boxes under Files."
+            else "This network knows only the street drawings, so it is lost on a photo. Bring "
+            "your own detector's boxes under Files."
         )
     return (
         "The network sees only pixels: this picture, squeezed to 152 × 152.",
-        "It answers once for each cell of a grid. The darker the cell, the surer it is of a centre nearby.",
+        "It answers once for each cell of a grid. The darker the cell, the surer it is of a "
+        "centre nearby.",
         f"Every cell proposes a box, even where there is nothing: {candidates} in all.",
-        f"Boxes that score below {state.score_threshold:.2f} go. {passed} are left, several to an object.",
-        f"Non-max suppression keeps the best of each cluster, and drops {passed - kept} near-copies.",
-        f"{kept} found by a real network, run again on every move. Each stage's name opens its lesson.",
+        f"Boxes that score below {state.score_threshold:.2f} go. {passed} are left, several to "
+        "an object.",
+        f"Non-max suppression keeps the best of each cluster, and drops {passed - kept} "
+        "near-copies.",
+        f"{kept} found by a real network, run again on every move. Each stage's name opens its "
+        "lesson.",
     )[step]
 
 
+def show(state: State, _: object, step: int) -> State:
+    return state.at_step(step)
+
+
 def as_python(state: State) -> str:
-    call = "result = nms(found, score_threshold={state.score_threshold}, iou_threshold={state.iou_threshold})"
+    call = (
+        "result = nms(found, score_threshold={state.score_threshold}, "
+        "iou_threshold={state.iou_threshold})"
+    )
     source = READ_CANDIDATES if _from_boxes(state.scene) else DETECT
     return script(source + call + PRINT_COUNTS, state=state, grid_size=19, size=state.scene.size)
 
@@ -175,31 +183,34 @@ FLYING = library.STREET.but(
 LESSON = Lesson(
     slug="start",
     title="Detection Lab",
-    lede="How does a computer find objects in a picture? Drag a car, and watch every stage of a real detector follow.",
+    lede=(
+        "How does a computer find objects in a picture? Drag a car, and watch every stage of a "
+        "real detector follow."
+    ),
     state=State,
     view=view,
     scenes=[
         {"scene": scene}
         for scene in (library.BUSY_STREET, library.STREET, library.EMPTY_ROAD, library.TWENTY)
     ],
-    actions={
-        f"show_{index}": lambda state, _, index=index: state.but(step=index)
-        for index in range(len(STAGES))
-    },  # type: ignore[misc]
+    actions={f"show_{index}": partial(show, step=index) for index in range(len(STAGES))},
     experiments=[
         Experiment(
             "See every guess",
-            "This is all that the network gives: one box for each cell. The rest of the pipeline only throws boxes away.",
+            "This is all that the network gives: one box for each cell. The rest of the "
+            "pipeline only throws boxes away.",
             {"step": 2},
         ),
         Experiment(
             "Switch off NMS",
-            "At an IoU threshold of 1 no box is close enough to be dropped, so each object is found several times.",
+            "At an IoU threshold of 1 no box is close enough to be dropped, so each object is "
+            "found several times.",
             {"iou_threshold": 1},
         ),
         Experiment(
             "Fool the network",
-            "It finds a car in the sky, but not a pedestrian smaller than any it was trained on. Enlarge the pedestrian.",
+            "It finds a car in the sky, but not a pedestrian smaller than any it was trained "
+            "on. Enlarge the pedestrian.",
             {"scene": FLYING},
         ),
     ],

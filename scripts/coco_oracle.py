@@ -66,7 +66,7 @@ def oracle(truths: list[Objects], detections: list[Detections]) -> Callable[[], 
         coco.createIndex()
         loaded = coco.loadRes(results)
 
-    def score() -> Floats:
+    def mean_aps() -> Floats:
         with redirect_stdout(io.StringIO()):
             run = COCOeval(coco, loaded, "bbox")
             run.params.areaRng, run.params.areaRngLbl, run.params.maxDets = (
@@ -78,4 +78,4 @@ def oracle(truths: list[Objects], detections: list[Detections]) -> Callable[[], 
             run.accumulate()
         return np.array([level[level > -1].mean() for level in run.eval["precision"]])
 
-    return score
+    return mean_aps

@@ -1,8 +1,9 @@
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
 settings.register_profile(
     "quick",
     derandomize=True,
+    phases=[Phase.generate],  # shrinking a run of gestures takes minutes
     database=None,
     deadline=None,
     max_examples=60,

@@ -31,5 +31,8 @@ def test_imports_run_one_way(package):
 
 
 def test_the_library_loads_no_streamlit():
-    code = "import sys, detection_core, detection_core.files; print({'streamlit', 'plotly'} & set(sys.modules))"
+    code = (
+        "import sys, detection_core, detection_core.files; print({'streamlit', 'plotly'} & "
+        "set(sys.modules))"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True) == "set()\n"

@@ -22,8 +22,8 @@ ROADS = ("#9ba3b4", "#a5a9b5", "#949fb0")
 
 def _sky(pen: Pen, random: Random) -> None:
     top, low = random.choice(SKIES)
-    for y in range(0, KERB, 5):
-        pen.box(0, y, WIDTH, 6, mix(top, low, y / KERB))
+    for band in range(0, KERB, 5):
+        pen.box(0, band, WIDTH, 6, mix(top, low, band / KERB))
     pen.disc(random.uniform(60, 740), random.uniform(35, 70), 26, "#fff8df")
     for _ in range(3):
         x, y = random.uniform(0, 720), random.uniform(25, 80)

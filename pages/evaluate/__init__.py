@@ -135,7 +135,10 @@ def as_python(state: State) -> str:
 LESSON = Lesson(
     slug="evaluate",
     title="Evaluate",
-    lede="How good is a detector? Rank its boxes by score, judge each against the truth, and take the area under precision and recall.",
+    lede=(
+        "How good is a detector? Rank its boxes by score, judge each against the truth, and "
+        "take the area under precision and recall."
+    ),
     state=State,
     view=view,
     scenes=[{"scene": HELD_OUT[0]}, EXAMPLE, {"scene": library.BUSY_STREET, "data": "scene"}],
@@ -148,12 +151,14 @@ LESSON = Lesson(
     experiments=[
         Experiment(
             "One of each",
-            "Six simulated detections. Step on to meet a duplicate, a wrong class, a poor overlap and a missed car.",
+            "Six simulated detections. Step on to meet a duplicate, a wrong class, a poor "
+            "overlap and a missed car.",
             {**EXAMPLE, "step": 1},
         ),
         Experiment(
             "Skip NMS",
-            "Without NMS every near-copy is a false alarm. Recall is no worse, but precision falls, and mAP with it.",
+            "Without NMS every near-copy is a false alarm. Recall is no worse, but precision "
+            "falls, and mAP with it.",
             {"nms_threshold": 1},
         ),
         Experiment(
@@ -168,16 +173,17 @@ LESSON = Lesson(
     takes_datasets=True,
     code=[precision_recall, match_voc, match_coco],
     why="""
-Go down the detections of one class, best score first. A detection is a **hit** if it overlaps a true
-box of that class enough, and that box has not been found already. Anything else is a false alarm.
-**Precision** is the share of detections so far that are hits; **recall** is the share of objects found.
+Go down the detections of one class, best score first. A detection is a **hit** if it overlaps a
+true box of that class enough, and that box has not been found already. Anything else is a false
+alarm. **Precision** is the share of detections so far that are hits; **recall** is the share of
+objects found.
 
 **AP** is the area under that curve, once each dip is filled to the best precision further right.
-**mAP** is its mean over the classes that have objects. Of our network's boxes, those that score 0.2 or
-more are ranked. Pascal VOC first sampled the curve at 11 recalls
-and later used all points. COCO samples 101, and averages over IoU thresholds from 0.5 to 0.95.
+**mAP** is its mean over the classes that have objects. Of our network's boxes, those that score
+0.2 or more are ranked. Pascal VOC first sampled the curve at 11 recalls and later used all
+points. COCO samples 101, and averages over IoU thresholds from 0.5 to 0.95.
 
-The two thresholds are easily confused. **NMS** compares predictions with each other and is part of the
-detector. **Matching** compares a prediction with the truth and is part of the exam.
+The two thresholds are easily confused. **NMS** compares predictions with each other and is part
+of the detector. **Matching** compares a prediction with the truth and is part of the exam.
 """,
 )

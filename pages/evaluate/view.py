@@ -78,7 +78,10 @@ def view(state: State) -> Frame:
     own = state.data == "scene"
     marks = _truths(result, data, image, step == last and not state.veiled, own)
     answer = _detections(result, data, image, step, current)
-    line = f"{data.images[image]}: mAP {result.mean_ap:.4f} at IoU {state.iou_threshold:.2f}, {state.method}"
+    line = (
+        f"{data.images[image]}: mAP {result.mean_ap:.4f} at IoU {state.iou_threshold:.2f}, "
+        f"{state.method}"
+    )
     return Frame(
         picture(state, image),
         marks,
@@ -193,7 +196,9 @@ def reason(result: Evaluation, data: Dataset, rank: int) -> str:
         Outcome.HIT: f"IoU {iou:.2f} with a true {name} not found before",
         Outcome.DUPLICATE: f"IoU {iou:.2f}, but a better-scored box already found that {name}",
         Outcome.WRONG_CLASS: f"IoU {iou:.2f} with a true {other}, not a {name}",
-        Outcome.POOR_OVERLAP: f"its best IoU with a true {name} is {iou:.2f}, below {result.iou_threshold:.2f}",
+        Outcome.POOR_OVERLAP: (
+            f"its best IoU with a true {name} is {iou:.2f}, below {result.iou_threshold:.2f}"
+        ),
     }[outcome]
 
 
@@ -202,10 +207,16 @@ def _sentence(result: Evaluation, data: Dataset, step: int, current: int | None)
     if not objects or not len(found):
         return "Scoring needs true boxes and detections. Upload both under Files, or pick a scene."
     if step == 0:
-        return f"{len(found):,} detections, best score first, against {objects:,} true objects. Step down the list."
+        return (
+            f"{len(found):,} detections, best score first, against {objects:,} true objects. "
+            "Step down the list."
+        )
     if current is None:
         hits, wrong = int(result.hit.sum()), int((~result.hit & ~result.ignored).sum())
-        return f"{hits:,} hits, {wrong:,} false alarms, and {objects - hits:,} of {objects:,} objects missed. Press Play to judge each detection."
+        return (
+            f"{hits:,} hits, {wrong:,} false alarms, and {objects - hits:,} of {objects:,} "
+            "objects missed. Press Play to judge each detection."
+        )
     text = f"{WORDS[result.reasons[0][current]]}: {reason(result, data, current)}."
     curve = result.curves.get(int(found.class_id[current]))
     if curve is None or result.ignored[current]:

@@ -41,7 +41,8 @@ def view(state: State) -> Frame:
 def exhibits(state: State) -> list[Exhibit]:
     label = one_label.vectors(state)[1][0]
     p = np.r_[np.linspace(0.005, 0.995, 199), np.clip(state.pc, 0.005, 0.995)]  # the last is now
-    losses, pushes = [], []
+    losses: list[Series] = []
+    pushes: list[Series] = []
     for name, function, colour in (
         ("squared error", squared_error, class_colour(0)),
         ("log-loss", cross_entropy, ACCENT),
@@ -79,9 +80,15 @@ def as_python(state: State) -> str:
         y_hat, y = (
             one_label.vectors(state) if state.mode == "one" else weighting.sizes_vectors(state)
         )
-        setup = f"from detection_core import detection_loss\n\ny_hat = {y_hat.round(9).tolist()}\ny = {y.round(9).tolist()}\n"
+        setup = (
+            f"from detection_core import detection_loss\n\ny_hat = {y_hat.round(9).tolist()}\ny "
+            f"= {y.round(9).tolist()}\n"
+        )
     keywords = "".join(f"    {name}={value},\n" for name, value in state.keywords.items())
-    return f'{setup}loss = detection_loss(\n    y_hat,\n    y,\n{keywords})\nprint("loss", f"{{loss.total:.4f}}")\n'
+    return (
+        f'{setup}loss = detection_loss(\n    y_hat,\n    y,\n{keywords})\nprint("loss", '
+        f'f"{{loss.total:.4f}}")\n'
+    )
 
 
 def _on(scene: Scene) -> dict[str, Any]:
@@ -91,7 +98,10 @@ def _on(scene: Scene) -> dict[str, Any]:
 LESSON = Lesson(
     slug="loss",
     title="Loss",
-    lede="The loss is one number for how wrong a prediction is. Drag the dashed box onto the car, and watch each term shrink.",
+    lede=(
+        "The loss is one number for how wrong a prediction is. Drag the dashed box onto the "
+        "car, and watch each term shrink."
+    ),
     state=State,
     view=view,
     scenes=[
@@ -101,17 +111,20 @@ LESSON = Lesson(
     experiments=[
         Experiment(
             "Remove the object",
-            "The label now has pc = 0. Drag the box or press Scramble: the loss stays still. Only the pc slider moves it.",
+            "The label now has pc = 0. Drag the box or press Scramble: the loss stays still. "
+            "Only the pc slider moves it.",
             {"present": False},
         ),
         Experiment(
             "A confident mistake",
-            "The car is there, but pc is 0.02. Squared error can charge at most 1 for that. Switch on log-loss, and see the charts below.",
+            "The car is there, but pc is 0.02. Squared error can charge at most 1 for that. "
+            "Switch on log-loss, and see the charts below.",
             {"pc": 0.02},
         ),
         Experiment(
             "Drown in empty cells",
-            "On a fine grid nearly every cell is empty, and their small errors outweigh the objects. Try “No object × 0.5”.",
+            "On a fine grid nearly every cell is empty, and their small errors outweigh the "
+            "objects. Try “No object × 0.5”.",
             {**_on(library.STREET), "mode": "grid", "grid_size": 19},
         ),
     ],
@@ -119,16 +132,16 @@ LESSON = Lesson(
     script=as_python,
     code=[detection_loss, squared_error, cross_entropy, through_sigmoid],
     why="""
-If the label has an object, the loss is the sum of eight squared errors. If it has none, there is no
-true box or class to compare with, so only pc counts. **The label picks the branch.** If the prediction
-did, a network could escape seven terms by always saying "nothing here".
+If the label has an object, the loss is the sum of eight squared errors. If it has none, there is
+no true box or class to compare with, so only pc counts. **The label picks the branch.** If the
+prediction did, a network could escape seven terms by always saying "nothing here".
 
-**Why not log-loss?** The course uses squared error to keep things simple, and most later detectors do
-use log-loss for pc and the classes. pc comes out of a sigmoid, which is flat near 0 and 1. Squared
-error's gradient is multiplied by that flatness, so a confident mistake barely moves. Log-loss cancels
-it, and pushes hardest where the network is most wrong.
+**Why not log-loss?** The course uses squared error to keep things simple, and most later
+detectors do use log-loss for pc and the classes. pc comes out of a sigmoid, which is flat near 0
+and 1. Squared error's gradient is multiplied by that flatness, so a confident mistake barely
+moves. Log-loss cancels it, and pushes hardest where the network is most wrong.
 
-**YOLOv1** keeps squared error but reweights it: coordinates × 5, empty cells × 0.5, and square roots
-of width and height.
+**YOLOv1** keeps squared error but reweights it: coordinates × 5, empty cells × 0.5, and square
+roots of width and height.
 """,
 )

@@ -97,7 +97,8 @@ def view(state: State) -> Frame:
         says(f"The label has pc = 1, so all {len(y)} terms count, whatever the prediction says.")
         if y[0]
         else says(
-            "The label has pc = 0, so only pc counts. The label picks the branch, not the prediction.",
+            "The label has pc = 0, so only pc counts. The label picks the branch, not the "
+            "prediction.",
             tone="bad",
         )
     )

@@ -55,12 +55,14 @@ def sizes_view(state: State) -> Frame:
         verdict = says("Both boxes are perfect. Raise the error.")
     elif state.square_roots:
         verdict = says(
-            f"With square roots the small car's error costs {losses[0] / losses[1]:.1f} times as much, closer to what IoU says.",
+            f"With square roots the small car's error costs {losses[0] / losses[1]:.1f} times as "
+            "much, closer to what IoU says.",
             tone="good",
         )
     else:
         verdict = says(
-            "Plain squared error charges both the same, though the small car is hurt far more. Switch on the square roots.",
+            "Plain squared error charges both the same, though the small car is hurt far more. "
+            "Switch on the square roots.",
             tone="bad",
         )
     panel = [
@@ -68,7 +70,8 @@ def sizes_view(state: State) -> Frame:
         heading(f"Both boxes are {state.error} px too wide and too tall"),
         table(["", "IoU", "", "loss"], rows),
         note(
-            "A root is steep near 0 and flat further out, so the same step in pixels moves √bw further on a small box."
+            "A root is steep near 0 and flat further out, so the same step in pixels moves √bw "
+            "further on a small box."
         ),
         verdict,
     ]
@@ -118,10 +121,12 @@ def grid_view(state: State) -> Frame:
         ),
         small_plot(series, "grid size", "empty cells' share", (3, 19), 190),
         says(
-            f"Empty cells are each wrong by only {state.empty_pc:.2f}, but they are many: their share goes from {shares[0]:.0%} at 3 × 3 to {shares[-1]:.0%} at 19 × 19."
+            f"Empty cells are each wrong by only {state.empty_pc:.2f}, but they are many: their "
+            f"share goes from {shares[0]:.0%} at 3 × 3 to {shares[-1]:.0%} at 19 × 19."
         ),
         note(
-            f"Simulated predictions, right in all but pc. The reddest cell has a loss of {cells.max():.3f}."
+            "Simulated predictions, right in all but pc. The reddest cell has a loss of "
+            f"{cells.max():.3f}."
         ),
     ]
     controls = [

@@ -63,7 +63,8 @@ def _kept_chart(state: State) -> Exhibit:
     if result.passed.sum() > MAX_CHARTED:
         return Exhibit(
             heading,
-            f"Raise the score threshold until at most {MAX_CHARTED:,} boxes pass, to see this chart.",
+            f"Raise the score threshold until at most {MAX_CHARTED:,} boxes pass, to see this "
+            "chart.",
         )
     values = tuple(n / 20 for n in range(setting == "sigma", 21))
     rule = state.keywords
@@ -115,17 +116,20 @@ LESSON = Lesson(
     experiments=[
         Experiment(
             "Lose the rider",
-            "With all classes together, the motorcycle suppresses its own rider. Turn “Per class” back on.",
+            "With all classes together, the motorcycle suppresses its own rider. Turn “Per "
+            "class” back on.",
             {"scene": scenes.RIDER_SCENE, "per_class": False},
         ),
         Experiment(
             "No right threshold",
-            "Three people. Any IoU threshold that spares the second person also spares the third one's duplicate.",
+            "Three people. Any IoU threshold that spares the second person also spares the "
+            "third one's duplicate.",
             {"scene": scenes.CROWD},
         ),
         Experiment(
             "A chain",
-            "#1 overlaps #2 enough to drop it, but #0 drops #1 first. A box that has gone suppresses nothing.",
+            "#1 overlaps #2 enough to drop it, but #0 drops #1 first. A box that has gone "
+            "suppresses nothing.",
             {"scene": scenes.CHAIN},
         ),
     ],
@@ -134,8 +138,8 @@ LESSON = Lesson(
     downloads=downloads,
     code=[nms, soft_nms],
     why="""
-Each cell of the grid answers on its own, so the cells round an object's centre all report it.
-NMS assumes that two boxes of one class which overlap a lot are the same object, and trusts the one
+Each cell of the grid answers on its own, so the cells round an object's centre all report it. NMS
+assumes that two boxes of one class which overlap a lot are the same object, and trusts the one
 with the higher score.
 
 It runs **once for each class**, and every class gets the same treatment as the first. That is why

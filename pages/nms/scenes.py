@@ -20,7 +20,7 @@ RIDER_SCENE = _case(
         Box(212, 208, 588, 460, MOTORCYCLE, 0.93),
         Box(196, 236, 612, 472, MOTORCYCLE, 0.78),
         Box(246, 126, 540, 452, PEDESTRIAN, 0.86),
-        Box(262, 116, 500, 430, PEDESTRIAN, 0.71),
+        Box(256, 140, 516, 444, PEDESTRIAN, 0.71),
     ],
 )
 # The first two people overlap more than the third person's two boxes do.

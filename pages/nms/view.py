@@ -64,7 +64,7 @@ def view(state: State) -> Frame:
     line = (
         "{:,} candidates → {:,} pass → {:,} kept".format(*counts)
         if step == last
-        else narrator.sentence(step)
+        else f"Step {step}. {narrator.sentence(step)}"
     )
     marks = _marks(result, narrator, 0 if state.veiled else step, selected)
     return Frame(

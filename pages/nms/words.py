@@ -24,7 +24,10 @@ class Narrator:
         if step is not None and result.settled_at[row] > step:
             return "its turn has not come yet"
         if not result.passed[row]:
-            return f"dropped: score {_against(float(result.score[row]), threshold)} is below {threshold:.2f}"
+            return (
+                f"dropped: score {_against(float(result.score[row]), threshold)} is below "
+                f"{threshold:.2f}"
+            )
         winner, before, after = (
             result.suppressed_by[row],
             result.detections.score[row],
@@ -101,7 +104,10 @@ class Narrator:
     def sentence(self, index: int) -> str:
         result, step = self.result, self.result.steps[index]
         if step.kind == "start":
-            return f"The detector offers {counted(len(result.detections), 'box', 'boxes')}. Most see nothing, and several see the same thing."
+            return (
+                f"The detector offers {counted(len(result.detections), 'box', 'boxes')}. Most "
+                "see nothing, and several see the same thing."
+            )
         if step.kind == "done":
             kept = counted(len(result.picks), "box stays", "boxes stay")
             return f"Done: {kept}. Hover over or click any box for its reason, or press Play."
@@ -121,13 +127,17 @@ class Narrator:
         gone = counted(int((result.suppressed_by == step.best).sum()), "box goes", "boxes go")
         if self.rule.method == "hard":
             return f"{gone}, as near-copies of {best}. A box that has gone suppresses nothing."
-        return f"Overlap with {best} lowers scores. Those now below {self.rule.score_threshold:.2f} are dropped: {gone}."
+        return (
+            f"Overlap with {best} lowers scores. Those now below {self.rule.score_threshold:.2f} "
+            f"are dropped: {gone}."
+        )
 
     def warning(self) -> Node | None:
         rule = self.rule
         if rule.iou_threshold == 0 and rule.suppress_at_threshold and rule.method == "hard":
             return says(
-                "Boxes far apart have IoU 0, and 0 ≥ 0 is true. So even distant boxes go. Switch to > to spare them.",
+                "Boxes far apart have IoU 0, and 0 ≥ 0 is true. So even distant boxes go. "
+                "Switch to > to spare them.",
                 tone="bad",
             )
         return None

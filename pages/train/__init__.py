@@ -99,7 +99,10 @@ def downloads(state: State) -> Downloads:
 LESSON = Lesson(
     slug="train",
     title="Train a detector",
-    lede="Where do the boxes come from? They are a network's outputs. Press Train, and watch noise become detections.",
+    lede=(
+        "Where do the boxes come from? They are a network's outputs. Press Train, and watch "
+        "noise become detections."
+    ),
     state=State,
     view=view,
     scenes=[
@@ -127,12 +130,14 @@ LESSON = Lesson(
     experiments=[
         Experiment(
             "No duplicates",
-            "Now only the owning cell is taught to answer. Press Train: each object gets far fewer boxes.",
+            "Now only the owning cell is taught to answer. Press Train: each object gets far "
+            "fewer boxes.",
             {"neighbours": False},
         ),
         Experiment(
             "The course's network",
-            "100 × 100 × 3 down to 3 × 3 × 8. Press Train: nine cells are too few, and objects share them.",
+            "100 × 100 × 3 down to 3 × 3 × 8. Press Train: nine cells are too few, and objects "
+            "share them.",
             {"grid_size": 3, "neighbours": False},
         ),
         Experiment(
@@ -146,15 +151,17 @@ LESSON = Lesson(
     downloads=downloads,
     code=[Trainer.step, activate, Network.forward, Adam.step],
     why="""
-Nothing searches for boxes. The last layer has eight numbers for each cell, and we **read** them as
-pc, a box and three class scores. At first they are noise. Each step draws new scenes, encodes their
-labels on the grid, measures the loss (with YOLOv1's weights and roots) and moves every weight a little
-downhill.
+Nothing searches for boxes. The last layer has eight numbers for each cell, and we **read** them
+as pc, a box and three class scores. At first they are noise. Each step draws new scenes, encodes
+their labels on the grid, measures the loss (with YOLOv1's weights and roots) and moves every
+weight a little downhill.
 
-**Why are there duplicates?** Neighbouring cells see almost the same pixels. Modern detectors teach
-several cells near the centre to answer, which gives more to learn from, and leave the tidying to NMS.
+**Why are there duplicates?** Neighbouring cells see almost the same pixels. Modern detectors
+teach several cells near the centre to answer, which gives more to learn from, and leave the
+tidying to NMS.
 
-mAP50 is measured on 50 scenes that are never trained on. **This network knows only these drawings**,
-and would be lost on a real street. Real detectors do the same with millions of weights and photos.
+mAP50 is measured on 50 scenes that are never trained on. **This network knows only these
+drawings**, and would be lost on a real street. Real detectors do the same with millions of
+weights and photos.
 """,
 )

@@ -65,7 +65,10 @@ class Run:
             if checkpoint:
                 self.checkpoints.append(checkpoint)
             else:
-                self.failure = "This run diverged: its steps were so large that the loss blew up. Lower the learning rate."
+                self.failure = (
+                    "This run diverged: its steps were so large that the loss blew up. Lower "
+                    "the learning rate."
+                )
         self.busy = False
         self._continue()
 

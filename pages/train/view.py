@@ -168,12 +168,14 @@ def _status(state: State) -> Node:
     run = state.current
     if state.weights == "shipped":
         return says(
-            "These weights ship with the app and power the other lessons. They know only these drawings."
+            "These weights ship with the app and power the other lessons. They know only these "
+            "drawings."
         )
     if run is None:
         gone = "The server no longer has your run. " if state.run and not state.other else ""
         return says(
-            f"{gone}The weights are random, so the boxes are too: one for each cell, with pc as opacity. Press Train."
+            f"{gone}The weights are random, so the boxes are too: one for each cell, with pc as "
+            "opacity. Press Train."
         )
     if run.failure:
         return says(run.failure, tone="bad")
@@ -181,14 +183,16 @@ def _status(state: State) -> Node:
         return says("Waiting for a turn: other people are training.")
     if not run.finished:
         return says(
-            "Each step compares every cell's eight numbers with its label, and nudges the weights. It never trains on these four scenes."
+            "Each step compares every cell's eight numbers with its label, and nudges the "
+            "weights. It never trains on these four scenes."
         )
     if run.checkpoints[-1].map50 < 0.05:
         return says(
             "This run learned almost nothing. Try a learning rate nearer 0.003.", tone="bad"
         )
     return says(
-        "Trained. It knows only these drawings. Scrub through the checkpoints, open “Your scene”, or change a setting and compare.",
+        "Trained. It knows only these drawings. Scrub through the checkpoints, open “Your "
+        "scene”, or change a setting and compare.",
         tone="good",
     )
 
@@ -275,7 +279,8 @@ def _own_scene(state: State, now: Checkpoint) -> tuple[Picture, list[Mark], list
         ),
         table(["output", "raw", "through", "decoded"], rows),
         says(
-            f"Score = pc × {name} = {y_hat[0]:.2f} × {y_hat[5 + class_id]:.2f} = {found.score[index]:.2f}. {limit}"
+            f"Score = pc × {name} = {y_hat[0]:.2f} × {y_hat[5 + class_id]:.2f} = "
+            f"{found.score[index]:.2f}. {limit}"
         ),
     ]
     return picture_of(scene), marks, panel

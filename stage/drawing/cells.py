@@ -36,7 +36,7 @@ def all_cells(grid: Grid) -> Floats:
 
 
 def cell_fields(row: int, column: int, grid: Grid) -> Node:
-    limits = {"min": 0, "max": grid.size - 1, "step": 1}
+    limits: dict[str, Any] = {"min": 0, "max": grid.size - 1, "step": 1}
     return c.group(
         c.number("Row", "row", row, **limits), c.number("Column", "column", column, **limits)
     )

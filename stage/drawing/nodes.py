@@ -1,9 +1,10 @@
 """HTML and SVG as plain lists: [tag, attributes, *children]. A string child is always text."""
 
+from collections.abc import Sequence
 from typing import Any
 
 Node = list[Any]
-Child = Node | str | None
+Child = Sequence[Any] | None  # a node or a string
 
 
 def node(tag: str, *children: Child, **attributes: Any) -> Node:

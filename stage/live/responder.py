@@ -70,7 +70,7 @@ class Responder:
         lesson, state = turn.place
         frame = lesson.view(state)
         gone = any(store.get(key) is None for key in state.uploads().values())
-        reply = _painted(frame, state, request) | {
+        reply: dict[str, Any] = _painted(frame, state, request) | {
             "page": lesson.slug,
             "state": state.model_dump_json(),
             "notice": turn.notice or (store.GONE if gone else ""),

@@ -71,6 +71,19 @@ def as_detections(boxes: Sequence[Box]) -> Detections:
     return Detections(table[:, :4], table[:, 5], table[:, 4])
 
 
+def true_boxes(objects: Objects) -> tuple[Box, ...]:
+    columns = (column.tolist() for column in vars(objects).values())
+    return tuple(
+        Box(x1, y1, x2, y2, class_id, crowd=crowd, difficult=difficult)
+        for (x1, y1, x2, y2), class_id, crowd, difficult in zip(*columns, strict=True)
+    )
+
+
+def scored_boxes(found: Detections) -> tuple[Box, ...]:
+    rows = zip(found.xyxy.tolist(), found.class_id.tolist(), found.score.tolist(), strict=True)
+    return tuple(Box(x1, y1, x2, y2, class_id, score) for (x1, y1, x2, y2), class_id, score in rows)
+
+
 class Scene(Model):
     title: Name
     picture: Literal["street", "astronaut", "coffee", "upload"] = "street"

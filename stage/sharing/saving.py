@@ -5,14 +5,23 @@ from typing import Annotated, Any, Literal, NamedTuple
 import orjson
 from pydantic import ConfigDict, Field, ValidationError
 
-from detection_core import Detections, Objects
 from detection_core.files import Dataset, read_picture
 from detection_core.files.gathering import MAX_CANDIDATES, MAX_OBJECTS
 
 from ..lesson import AnyLesson, Lessons, LessonState
 from ..live.route import ROUTE, Route, Stop
 from ..scene import store
-from ..scene.model import Box, Index, Model, Name, Side, ValidBox, as_detections, as_objects
+from ..scene.model import (
+    Index,
+    Model,
+    Name,
+    Side,
+    ValidBox,
+    as_detections,
+    as_objects,
+    scored_boxes,
+    true_boxes,
+)
 from ..scene.store import Upload
 
 SUFFIX = ".detlab"
@@ -49,23 +58,10 @@ class Opened(NamedTuple):
     route: str
 
 
-def true_boxes(objects: Objects) -> tuple[Box, ...]:
-    columns = (column.tolist() for column in vars(objects).values())
-    return tuple(
-        Box(x1, y1, x2, y2, class_id, crowd=crowd, difficult=difficult)
-        for (x1, y1, x2, y2), class_id, crowd, difficult in zip(*columns, strict=True)
-    )
-
-
-def _scored_boxes(found: Detections) -> tuple[Box, ...]:
-    rows = zip(found.xyxy.tolist(), found.class_id.tolist(), found.score.tolist(), strict=True)
-    return tuple(Box(x1, y1, x2, y2, class_id, score) for (x1, y1, x2, y2), class_id, score in rows)
-
-
 def _pack(upload: Upload) -> SavedUpload:
     data = upload.boxes
     images = tuple(
-        SavedImage(name=name, size=size, objects=true_boxes(truth), candidates=_scored_boxes(found))
+        SavedImage(name=name, size=size, objects=true_boxes(truth), candidates=scored_boxes(found))
         for name, size, truth, found in zip(
             data.images, data.sizes, data.truths, data.detections, strict=True
         )

@@ -18,8 +18,10 @@ from detection_core.files import (
 from detection_core.files.gathering import image_finder
 from detection_core.files.pictures import PICTURE_SUFFIXES
 from detection_core.files.reading import naming
+from detection_core.files.rows import MAX_CLASSES, MAX_NAME_LENGTH
 from detection_core.street import CLASS_NAMES
 
+from ..scene.model import Scene, true_boxes
 from ..scene.pictures import encoded
 from ..scene.store import Upload
 
@@ -48,6 +50,7 @@ class Understood:
     account: tuple[str, ...] = ()
     images: tuple[str, ...] = ()  # to choose from
     has_yolo_scores: bool = False
+    only_candidates: bool = False  # so the true boxes on the stage still stand
 
 
 def understand(tray: Tray, new: Mapping[str, bytes], as_many: bool) -> Understood:
@@ -76,7 +79,8 @@ def understand(tray: Tray, new: Mapping[str, bytes], as_many: bool) -> Understoo
         kept = {
             name: data for name, data in {**tray.files, **new_files}.items() if name not in stale
         }
-        return _gather(replace(tray, files=kept), files, as_many)
+        found = _gather(replace(tray, files=kept), files, as_many)
+        return replace(found, only_candidates=renewed == {True} and not pictures)
     except ValueError as error:
         return Understood(tray, error=str(error))
 
@@ -117,6 +121,32 @@ def _gather(tray: Tray, files: Mapping[str, BoxFile], as_many: bool) -> Understo
         account=(summary, *found.account, *_size_warnings(files, name, data.sizes[0])),
         images=images if tray.image else (),
     )
+
+
+def scene_of(upload: Upload, key: str) -> Scene:
+    data = upload.boxes
+    return Scene(
+        title=data.images[0][-MAX_NAME_LENGTH:],
+        picture="upload",
+        upload=key,
+        size=data.sizes[0],
+        names=tuple(data.names),
+        objects=true_boxes(data.truths[0]),
+        source="file" if len(data.detections[0]) else "none",
+        own=True,
+    )
+
+
+def with_objects_of(old: Scene, new: Scene) -> Scene:
+    """Keep the true boxes that the user has drawn or corrected on the same picture."""
+    ids = {name.casefold(): index for index, name in enumerate(new.names)}
+    names, objects = list(new.names), []
+    for box in old.objects:
+        name = old.names[box.class_id]
+        if ids.setdefault(name.casefold(), len(names)) == len(names):
+            names.append(name)
+        objects.append(box._replace(class_id=ids[name.casefold()]))
+    return new.but(names=names, objects=objects) if len(names) <= MAX_CLASSES else new
 
 
 def _of_many(data: Dataset, photo: Photo | None) -> Upload:

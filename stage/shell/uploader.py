@@ -12,12 +12,15 @@ from detection_core.files.yolo import SCORE_COLUMNS
 from .. import workers
 from ..lesson import AnyLesson, Lessons
 from ..scene import store
-from ..scene.model import ASSETS, Scene
+from ..scene.model import ASSETS
 from ..sharing import saving
-from ..sharing.uploads import Photo, Tray, Understood, understand
+from ..sharing.uploads import Photo, Tray, Understood, scene_of, understand, with_objects_of
 from .mount import committed, send
 
-FORMATS = "A picture with YOLO, COCO, VOC or CSV boxes, or a saved lesson. Boxes with scores are candidates."
+FORMATS = (
+    "A picture with YOLO, COCO, VOC or CSV boxes, or a saved lesson. Boxes with scores are "
+    "candidates."
+)
 
 
 def show_uploader(lessons: Lessons, lesson: AnyLesson) -> None:
@@ -114,17 +117,20 @@ def _read(lesson: AnyLesson, tray: Tray, files: Mapping[str, bytes]) -> None:
     if len(data.images) > 1:
         send("dataset", key, notice)
         return
-    scene = Scene(
-        title=data.images[0][-200:],
-        picture="upload",
-        upload=key,
-        size=data.sizes[0],
-        names=tuple(data.names),
-        objects=saving.true_boxes(data.truths[0]),
-        source="file" if len(data.detections[0]) else "none",
-        own=True,
-    )
+    now = committed(lesson)
+    scene = scene_of(found.upload, key)
+    if (
+        now
+        and found.only_candidates
+        and found.tray.photo
+        and _shows(now.state.scene, found.tray.photo)
+    ):
+        scene = with_objects_of(now.state.scene, scene)
     send("upload", scene.model_dump(mode="json"), notice)
+
+
+def _shows(scene: Scene, photo: Photo) -> bool:
+    return photo.size == scene.size and photo.name in (scene.title, f"{scene.picture}.jpg")
 
 
 def _report(found: Understood) -> None:

@@ -1,5 +1,6 @@
 // Tells Streamlit the state once the user pauses, so that it redraws the charts and downloads.
 const PAUSE_MS = 200;
+const UNSEEN_PAUSE_MS = 1500; // charts that nobody is looking at can wait for a longer pause
 const RETRY_MS = 3000;
 
 export class Below {
@@ -7,9 +8,11 @@ export class Below {
   #text = "";
   #drawnId = null;
   #timer = 0;
+  #lazy = false;
 
   constructor(root, send) {
     Object.assign(this, { root, send });
+    addEventListener("scroll", () => this.#lazy && this.#timer && this.#sendIn(0), true);
   }
 
   follow(commit, atOnce) {
@@ -18,7 +21,10 @@ export class Below {
     if (changed) this.#wanted = { ...commit, id: Math.random() };
     this.#text = text;
     this.#mark();
-    if (changed || !this.#timer) this.#sendIn(atOnce ? 0 : PAUSE_MS);
+    if (!changed && this.#timer) return;
+    const unseen = this.root.getBoundingClientRect().bottom > innerHeight - 60;
+    this.#sendIn(atOnce ? 0 : unseen ? UNSEEN_PAUSE_MS : PAUSE_MS);
+    this.#lazy = unseen;
   }
 
   /** A gesture is under way, and redrawing charts would make it stutter. */
@@ -45,6 +51,7 @@ export class Below {
 
   #sendIn(milliseconds) {
     this.wait();
+    this.#lazy = false;
     if (this.#wanted.id === this.#drawnId) return;
     this.#timer = setTimeout(() => {
       if (this.#wanted.id !== this.#drawnId) this.send(this.#wanted);

@@ -118,7 +118,8 @@ class Stage {
       return this.#streamlit.setTriggerValue("go", page);
     }
     this.#switching = false;
-    this.below.follow({ page, state, revision, route: this.memory.route }, this.#last.refresh);
+    const atOnce = asNewEntry || mayLead || this.#last.refresh;
+    this.below.follow({ page, state, revision, route: this.memory.route }, atOnce);
     this.address.write(this.#last, asNewEntry);
   }
 

@@ -59,7 +59,8 @@ def coco(annotations, images=((0, "a.jpg"),), categories=((0, "cat"),)):
         CLEAN.replace("0.87", "87%"),
         CLEAN.replace("\n", ",,\n\n,,,,,\n"),
         "sep=,\nMy detections, run 2\n\n" + CLEAN,
-        'Confidence,Label,Y Max,X_MAX,Y1,Left (px)\n"0,87",café,40,1030,2,"1,5"\n"0,5",dog,80,70,6,5',
+        "Confidence,Label,Y Max,X_MAX,Y1,Left "
+        '(px)\n"0,87",café,40,1030,2,"1,5"\n"0,5",dog,80,70,6,5',
         "left,top,width,height,name,class,conf\n1.5,2,1028.5,38,café,7,0.87\n5,6,65,74,dog,2,0.5",
         "cx,cy,w,h,class,score\n515.75,21,1028.5,38,café,0.87\n37.5,43,65,74,dog,0.5",
     ],
@@ -161,7 +162,9 @@ def test_open_images_truth_in_fractions():
 def test_a_data_set_pairs_images_by_name():
     header = "filename,class,xmin,ymin,xmax,ymax"
     truth = f"{header}\ntrain/1.jpg,Cat,0,0,9,9\n2.jpg,cat,0,0,9,9".encode()
-    found = f"{header},score\n2,CAT,0,0,9,9,0.5\nval/1.jpg,cat,0,0,9,9,0.5\ntrain/1.jpg,cat,0,0,9,9,0.5".encode()
+    found = (
+        f"{header},score\n2,CAT,0,0,9,9,0.5\nval/1.jpg,cat,0,0,9,9,0.5\ntrain/1.jpg,cat,0,0,9,9,0.5"
+    ).encode()
     data = as_dataset(read_boxes({"t.csv": truth, "d.csv": found}))
     assert (data.names, data.images) == (["Cat"], ["train/1.jpg", "2.jpg", "val/1.jpg"])
     assert [len(each) for each in data.detections] == [1, 1, 1]

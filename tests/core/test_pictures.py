@@ -41,6 +41,7 @@ def test_it_looks_as_in_a_viewer(image, form, colour):
     assert read_picture(saved(image, form)).image.getpixel((1, 1)) == pytest.approx(colour, abs=2)
 
 
+@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
 def test_the_limit():
     assert read_picture(saved(Image.new("L", (8660, 5774)), "jpeg")).size == (8660, 5774)
     for side in (11_000, 14_000):

@@ -117,7 +117,7 @@ def test_sliding_window_experiments(visit):
     assert number(client.act("send"), "passed") == many
     assert (client.reply["page"], number(client, "kept") < many) == ("nms", True)
     client = visit("sliding-window").experiment("A long stride")
-    assert (number(client, "windows"), number(client, "passed") < 3) == (15, True)
+    assert client.readouts == {"windows": "18", "passed": "1"}
     assert "1.21 ×1.33 ×" in client.act("every", 1).act("mode", "work").text
 
 

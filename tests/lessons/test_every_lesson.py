@@ -38,7 +38,7 @@ def scenes(draw):
             *[coordinates] * 4,
             st.integers(0, len(names) - 1),
             st.floats(0, 1),
-            crowd=st.booleans(),
+            look=st.just(-1),
         ),
         max_size=5,
     )

@@ -1,0 +1,19 @@
+import argparse
+import os
+import platform
+
+from . import classroom, library, pages
+
+PARTS = {
+    "stock": pages.against_stock,
+    "gestures": pages.every_gesture,
+    "visits": pages.visits_and_files,
+    "library": library.run,
+    "classroom": classroom.run,
+}
+
+parser = argparse.ArgumentParser(prog="make bench ARGS=")
+parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all by default")
+print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
+for name in parser.parse_args().parts or PARTS:
+    PARTS[name]()

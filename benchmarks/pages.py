@@ -1,0 +1,207 @@
+"""The app in a real Chromium, with real drags."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from PIL import Image
+from playwright.sync_api import Locator, sync_playwright
+
+from scripts.chromium import launch
+from scripts.driving import Lab, Server
+
+from .common import candidates_file, header, row
+
+MOVES = 120
+SCENES = (  # page, scene, what to press first
+    *(
+        (page, "", "")
+        for page in (
+            "",
+            "box",
+            "loss",
+            "sliding-window",
+            "grid",
+            "iou",
+            "nms",
+            "evaluate",
+            "practice",
+        )
+    ),
+    ("train", "One car", ""),
+    ("loss", "", "Drown in empty cells"),
+    ("", "Twenty objects", ""),
+    ("grid", "Twenty objects", ""),
+    ("nms", "19 × 19 × 5 candidates", ""),
+)
+
+
+@contextmanager
+def _browsing(server: Server) -> Iterator[tuple[Callable[[], Lab], Path]]:
+    """Gives a maker of new users, who each close the one before, and a scratch folder."""
+    with server, sync_playwright() as playwright, TemporaryDirectory() as folder:
+        browser = launch(playwright)
+
+        def new_user() -> Lab:
+            for context in browser.contexts:
+                context.close()
+            page = browser.new_page(viewport={"width": 1280, "height": 720})
+            page.add_init_script(path=Path(__file__).with_name("probe.js"))
+            return Lab(page, server.url)
+
+        yield new_user, Path(folder)
+
+
+def _at_rest(lab: Lab) -> None:
+    lab.settle_below().page.evaluate("probe.watchStage()")
+    lab.page.wait_for_timeout(1500)  # for Plotly, below the stage, to load
+
+
+def _drag(lab: Lab, target: Locator) -> tuple[float, float, float]:
+    """Median and 95th percentile of input to paint in ms, and updates a second."""
+    mouse, (x, y) = lab.page.mouse, lab.across(target)
+    is_slider = target.get_attribute("type") == "range"
+    reach = (lab.across(target, 0.95)[0] - x) if is_slider else 60
+    lab.page.evaluate("probe.delays = []")
+    mouse.move(x, y)
+    mouse.down()
+    start = time.perf_counter()
+    for move in range(MOVES):
+        mouse.move(x + reach * (abs((move + 15) % 60 - 30) / 15 - 1), y)
+    seconds = time.perf_counter() - start
+    delays = lab.page.evaluate("probe.delays")
+    mouse.up()
+    lab.press("Undo")
+    return float(np.median(delays)), float(np.percentile(delays, 95)), len(delays) / seconds
+
+
+def _stock_delays() -> dict[int, float]:
+    command = [sys.executable, "-m", "streamlit", "run", "benchmarks/stock_page.py"]
+    medians = {}
+    with _browsing(Server(command=command)) as (new_user, _):
+        for count in (100, 1805):
+            lab = new_user()
+            page = lab.page
+            page.goto(f"{lab.url}/?boxes={count}")
+            page.wait_for_selector(".gtitle", timeout=90_000)
+            page.evaluate("probe.watchPlotly()")
+            slider = page.get_by_test_id("stSlider")
+            for done, share in enumerate((0.2, 0.8, 0.3, 0.7, 0.4, 0.9, 0.1, 0.6), 1):
+                page.mouse.click(*lab.across(slider, share, 0.7))
+                page.wait_for_function(f"probe.delays.length >= {done}", timeout=90_000)
+                page.wait_for_timeout(300)
+            medians[count] = float(np.median(page.evaluate("probe.delays")[1:]))
+    return medians
+
+
+def against_stock() -> None:
+    stock = _stock_delays()
+    header(
+        "Boxes",
+        "Slider",
+        "Stock, ms",
+        "Stage, ms",
+        "Times as fast",
+        "95th percentile",
+        "Updates a second",
+    )
+    with _browsing(Server()) as (new_user, folder):
+        Image.radial_gradient("L").resize((800, 500)).save(picture := folder / "street.png")
+        for count in (100, 1805, 8400, 30_000):
+            lab = new_user().open("nms").upload(picture, candidates_file(count, folder))
+            _at_rest(lab)
+            for name in ("IoU threshold", "Score threshold")[: 1 + (count not in stock)]:
+                median, slow, rate = _drag(lab, lab.slider(name))
+                row(
+                    count,
+                    name,
+                    stock.get(count, "–"),
+                    median,
+                    stock[count] / median if count in stock else "–",
+                    slow,
+                    rate,
+                )
+
+
+def every_gesture() -> None:
+    header("Page", "Gesture", "Median, ms", "95th percentile", "Updates a second")
+    with _browsing(Server()) as (new_user, _):
+        for page, scene, button in SCENES:
+            lab = new_user().open(page)
+            if scene:
+                lab.choose("Scene", scene)
+            if button:
+                lab.press(button)
+            if page == "grid" and scene:
+                lab.slide("Grid size", 19)
+            _at_rest(lab)
+            boxes = lab.stage.locator("[data-box]")
+            targets = {"drag a box": boxes.last} if boxes.count() else {}
+            for slider in lab.stage.get_by_role("slider").all():
+                if slider.get_attribute("max") != "0":
+                    targets[str(slider.get_attribute("aria-label"))] = slider
+            for name, target in targets.items():
+                row(f"/{page} {scene or button}".strip(), name, *_drag(lab, target))
+
+
+def _timed(title: str, action: Callable[[], object]) -> None:
+    start = time.perf_counter()
+    action()
+    row(title, time.perf_counter() - start)
+
+
+def visits_and_files() -> None:
+    header("Action", "Seconds")
+    server = Server()
+    with _browsing(server) as (new_user, folder):
+        _timed("first visit to a new server", new_user().open)
+        lab = new_user()
+        _timed("first visit, empty browser cache", lab.open)
+        for title in lab.page.get_by_test_id("stTopNavLink").all_inner_texts()[1:]:
+            lab.settle_below().page.wait_for_timeout(1200)
+            _timed(f"change page to {title}", partial(lab.visit, title))
+
+        lab.visit("Train a detector").settle_below()
+        start, peak, reached = time.perf_counter(), 0.0, 0.0
+        lab.press("Train")
+        while lab.stage.get_by_role("button", name="Pause").count():
+            peak = max(peak, server.megabytes())
+            if not reached and float(lab.readout("map50").inner_text()) >= 0.85:
+                reached = time.perf_counter() - start
+            lab.page.wait_for_timeout(200)
+        row("Train to mAP50 0.85", reached or "never")
+        row(
+            f"Train to the end (mAP50 {lab.read('map50')[0]}, peak {peak:.0f} MB)",
+            time.perf_counter() - start,
+        )
+
+        for count, side in ((484, 1024), (30_000, 8660)):
+            lab = new_user().open("nms")
+            Image.radial_gradient("L").resize((side, side * 2 // 3)).convert("RGB").save(
+                picture := folder / "street.jpg"
+            )
+            files = picture, candidates_file(count, folder)
+            _at_rest(lab)
+            _timed(
+                f"upload {side**2 * 2 / 3e6:.0f} MP and {count:,} candidates",
+                partial(lab.upload, *files),
+            )
+            for name in (
+                "Save",
+                "PNG",
+                "SVG",
+                "steps.gif",
+                "trace.csv",
+                "candidates.csv",
+                "YOLO",
+                "COCO",
+                "VOC",
+                "CSV",
+            ):
+                _timed(f"download {name} at {count:,}", partial(lab.download, name, folder))
+            _timed(f"open the saved file at {count:,}", partial(lab.upload, folder / "nms.detlab"))

@@ -1,0 +1,154 @@
+import json
+import subprocess
+import sys
+import sysconfig
+
+import psutil
+import pytest
+from playwright.sync_api import expect
+from websockets.exceptions import ConnectionClosed, InvalidStatus
+from websockets.sync.client import connect
+
+from scripts.driving import ROOT, Server
+
+# Lets a test cut or delay the stage's socket, and counts the frames that come over it.
+METERED_SOCKET = """
+window.WebSocket = class extends WebSocket {
+  constructor(url, ...rest) {
+    super(url, ...rest);
+    if (!String(url).endsWith("/live")) return;
+    window.live = this;
+    this.addEventListener("message", () => (window.frames_seen = (window.frames_seen ?? 0) + 1));
+  }
+  send(data) {
+    if (this === window.live && window.delay) setTimeout(() => super.send(data), window.delay);
+    else super.send(data);
+  }
+};"""
+
+
+@pytest.fixture
+def lab(lab):
+    lab.page.add_init_script(METERED_SOCKET)
+    return lab
+
+
+@pytest.mark.parametrize(
+    "block", [lambda socket: socket.close(), lambda socket: None], ids=["refused", "swallowed"]
+)
+def test_it_works_without_the_socket(new_lab, block):
+    lab = new_lab()
+    lab.page.route_web_socket("**/live", block)
+    lab.open("box").drag(lab.at(450, 355), lab.at(200, 355), release=False)
+    assert float(lab.read("bx")[0]) == pytest.approx(0.25, abs=0.003)
+    lab.page.mouse.up()
+    assert lab.visit("Grid").slide("Grid size", 5).read("cells") == ["25"]
+
+
+def test_the_socket_drops_mid_drag(lab):
+    lab.open("box").drag(lab.at(40, 40), lab.at(100, 100), release=False)
+    lab.page.evaluate("window.old = live; live.close()")
+    lab.page.mouse.move(*lab.at(200, 150), steps=4)
+    lab.page.mouse.up()
+    assert lab.corners("objects:1") == pytest.approx([40, 40, 200, 150], abs=1)
+    lab.page.wait_for_function("live !== old && live.readyState === 1")
+
+
+def test_with_delay_the_box_keeps_up_and_the_last_position_wins(lab):
+    lab.open("box").page.evaluate("window.delay = 150")
+    lab.page.mouse.move(*lab.at(450, 355))
+    lab.page.mouse.down()
+    for x in range(440, 190, -10):
+        lab.page.mouse.move(*lab.at(x, 355))
+        assert lab.across(lab.box("objects:0"))[0] == pytest.approx(lab.at(x, 355)[0], abs=2)
+    lab.page.mouse.up()
+    assert lab.corners("objects:0") == pytest.approx([50, 290, 350, 420], abs=1)
+    lab.visit("Grid").drag(
+        lab.across(lab.slider("Grid size"), 0.1), lab.across(lab.slider("Grid size"), 0.99)
+    )
+    assert (lab.read("cells"), lab.slider("Grid size").input_value()) == (["361"], "19")
+
+
+def test_a_restart_keeps_drawn_boxes_and_says_that_the_upload_is_gone(new_lab, photo):
+    with Server() as server:
+        lab = new_lab(server.url).open("nms").upload(photo)
+        drawn = lab.drag(lab.at(100, 100), lab.at(900, 700)).corners("candidates:0")
+    with server:
+        lab.page.wait_for_function("!document.querySelector('[role=dialog]')")
+        lab.slide("Score threshold", 0.5)
+        expect(lab.stage.get_by_role("alert")).to_contain_text("upload is gone")
+        assert lab.settle_below().corners("candidates:0") == drawn
+
+
+def test_bad_messages_are_refused_and_disturb_nobody(server):
+    url = server.url.replace("http", "ws") + "/live"
+    good = {"id": "1", "page": "grid", "action": "grid_size", "value": 4}
+    with connect(url, origin=server.url, max_size=None) as bystander:
+        assert bystander.recv() == "ready"
+        for origin in (None, "null", "http://127.0.0.1:1", "https://other.example"):
+            with pytest.raises(InvalidStatus), connect(url, origin=origin):
+                pass
+        for message in (
+            "{",
+            b"\0",
+            json.dumps(good | {"page": "?"}),
+            json.dumps(good | {"value": "x" * 5_000_000}),
+        ):
+            with connect(url, origin=server.url) as socket:
+                socket.recv()
+                socket.send(message)
+                with pytest.raises(ConnectionClosed, match="1008"):
+                    socket.recv()
+        bystander.send(json.dumps(good | {"state": '{"grid_size": 1e9}'}))
+        assert json.loads(bystander.recv())["failed"]
+        bystander.send(json.dumps(good))
+        assert json.loads(json.loads(bystander.recv())["state"])["grid_size"] == 4
+
+
+def test_the_wheel_serves_from_any_folder_on_loopback_under_a_prefix(lab, tmp_path, photo):
+    subprocess.run(
+        [sys.executable, "-m", "build", "--wheel", "-o", tmp_path, ROOT],
+        check=True,
+        capture_output=True,
+    )
+    home = tmp_path / "env"
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", home], check=True)
+    paths = sysconfig.get_paths(vars={"base": home, "platbase": home})
+    # The dependencies are borrowed from this environment, which does not hold the project.
+    with open(f"{paths['purelib']}/borrowed.pth", "w") as borrowed:
+        borrowed.write(sysconfig.get_path("purelib"))
+    install = [
+        sys.executable,
+        "-m",
+        "pip",
+        "--python",
+        home,
+        "install",
+        "--no-deps",
+        *tmp_path.glob("*.whl"),
+    ]
+    subprocess.run(install, check=True, capture_output=True)
+
+    with Server(
+        "--server.baseUrlPath=a/lab", command=[f"{paths['scripts']}/detection-lab"], folder=tmp_path
+    ) as server:
+        listening = [
+            c.laddr.ip for c in server.process.net_connections() if c.status == psutil.CONN_LISTEN
+        ]
+        assert listening == ["127.0.0.1"]
+        assert lab.open(f"{server.url}/a/lab/nms").read("candidates") == ["361"]
+        assert lab.page.evaluate("frames_seen") > 1
+        assert lab.upload(photo).read("candidates") == ["0"]
+
+
+def test_the_classroom_flag_shows_an_address_and_opens_the_server(monkeypatch, capsys):
+    import launcher
+
+    started = []
+    monkeypatch.setattr(launcher, "streamlit", lambda arguments, **_: started.extend(arguments))
+    monkeypatch.setattr(launcher, "network_addresses", lambda: ["192.0.2.7"])
+    monkeypatch.setattr(sys, "argv", ["detection-lab", "--classroom", "--server.port", "9000"])
+    launcher.main()
+    shown = capsys.readouterr().out
+    assert ("http://192.0.2.7:9000/" in shown, "█" in shown) == (True, True)
+    assert "--server.address=0.0.0.0" in started

@@ -1,0 +1,120 @@
+import csv
+import json
+from xml.etree import ElementTree
+
+from PIL import Image
+from playwright.sync_api import expect
+
+HEADER = "xmin,ymin,xmax,ymax,class,score\n"
+CANDIDATES = HEADER + (
+    "100,100,900,700,<b>x</b>,0.9\n120,100,920,700,<b>x</b>,0.8\n1200,200,1800,900,=1+1,0.7\n5,5,50,50,**歩行者**,0.1"
+)
+COUNTS = "candidates", "passed", "kept"
+
+
+def test_a_picture_with_candidates_and_all_that_comes_out(lab, photo, write, tmp_path):
+    lab.open("nms").upload(photo, write("found.csv", CANDIDATES))
+    assert lab.read(*COUNTS) == ["4", "3", "2"]
+    expect(lab.stage.locator(".labels")).to_contain_text("#0 <b>x</b> 0.90")
+    expect(lab.page.get_by_test_id("stText")).to_contain_text(
+        "CSV, 4 candidates; classes <b>x</b>, =1+1, **歩行者**"
+    )
+
+    trace = list(
+        csv.DictReader(lab.download("trace.csv", tmp_path).read_text("utf-8-sig").splitlines())
+    )
+    assert trace[1]["reason"] == "dropped: IoU 0.95 with #0, which scores higher"
+    assert trace[2]["class"] == "'=1+1"
+    assert (
+        "#0 <b>x</b> 0.90" in ElementTree.parse(lab.download("SVG", tmp_path)).getroot().itertext()
+    )
+    assert Image.open(lab.download("PNG", tmp_path)).width == 1600
+    assert Image.open(lab.download("steps.gif", tmp_path)).n_frames == 11
+    assert lab.press("Undo").read("candidates") == ["361"]
+
+
+def test_a_bad_file_changes_nothing_and_the_mended_one_joins_its_picture(lab, photo, write):
+    lab.open("nms").upload(photo, write("found.csv", CANDIDATES.replace("920", "20")))
+    expect(lab.page.get_by_test_id("stText")).to_contain_text(
+        "found.csv: row 3: corners are swapped"
+    )
+    assert lab.read("candidates") == ["361"]
+    assert lab.upload(write("found.csv", CANDIDATES)).read("candidates") == ["4"]
+    assert lab.page.evaluate("detectionLab.screen.size") == [2000, 1000]
+
+
+def test_labels_follow_to_other_lessons_and_come_out_in_original_pixels(
+    lab, photo, write, tmp_path
+):
+    lab.open("box").upload(photo).upload(
+        write("yard.txt", "4 0.5 0.5 0.2 0.4"), write("obj.names", "a\nb\nc\nd\ne")
+    )
+    assert lab.read("bw", "c5") == ["0.200", "1"]
+    assert json.loads(lab.download("COCO", tmp_path).read_text())["annotations"][0]["bbox"] == [
+        800,
+        300,
+        400,
+        400,
+    ]
+    expect(lab.visit("Grid").stage).to_contain_text("3 × 3 × 10")
+    assert lab.visit("IoU").corners("pair:0") == [800, 300, 1200, 700]
+
+
+def test_boxes_drawn_on_a_picture_outlast_its_candidates(lab, photo, write):
+    lab.open("box").upload(photo).drag(lab.at(100, 100), lab.at(900, 700))
+    lab.upload(write("found.csv", CANDIDATES))
+    assert lab.stage.locator("[data-box]").count() == 1
+
+
+def test_the_score_column_can_be_switched(lab, photo, write):
+    lab.open("nms").upload(photo, write("yard.txt", "0 0.87 0.5 0.5 0.2 0.4"))
+    assert lab.read("passed") == ["0"]
+    lab.page.get_by_text("second", exact=True).click()
+    expect(lab.readout("passed")).to_have_text("1")
+
+
+def test_a_file_of_many_images_asks_which(lab, photo, write):
+    lab.open("box").upload(
+        photo, write("all.csv", "file,xmin,ymin,xmax,ymax\na.jpg,0,0,9,9\nb.jpg,0,0,500,500")
+    )
+    lab.page.get_by_role("combobox", name="Which image?").click()
+    lab.page.get_by_role("option", name="b.jpg").click()
+    expect(lab.readout("bw")).to_have_text("0.250")
+
+
+def test_evaluating_many_images(lab, write):
+    truth = write("truth.csv", "file,class,xmin,ymin,xmax,ymax\na,cat,0,0,9,9\nb,cat,0,0,9,9")
+    found = write("found.csv", "file," + HEADER + "b,0,0,9,9,cat,0.5")
+    assert lab.open("evaluate").upload(truth, found).read("map") == ["0.5000"]
+    assert lab.choose("AP from", "11 points (VOC)").read("map") == ["0.5455"]
+
+
+def test_thirty_thousand_candidates_all_count(lab, photo, write):
+    rows = (
+        (
+            f"{i % 200 * 10},{i // 200 * 6},{i % 200 * 10 + 9},{i // 200 * 6 + 5},c,{0.9 if i < 2500 else 0.1}"
+        )
+        for i in range(30_000)
+    )
+    lab.open("nms").upload(photo, write("many.csv", HEADER + "\n".join(rows)))
+    assert lab.read(*COUNTS) == ["30000", "2500", "2500"]
+
+
+def test_an_upload_travels_in_a_saved_file_and_not_in_a_link(new_lab, photo, write, tmp_path):
+    owner = (
+        new_lab()
+        .open("nms")
+        .upload(photo, write("found.csv", CANDIDATES))
+        .slide("IoU threshold", 0.97)
+    )
+    expect(owner.page.get_by_text("A link cannot hold your upload")).to_be_visible()
+    owner.page.reload()
+    expect(owner.readout("kept")).to_have_text("3")
+
+    other = new_lab().open(owner.page.url)
+    expect(other.stage.get_by_role("alert")).to_contain_text("made with an upload")
+    assert other.read("candidates") == ["361"]
+    other.visit("Box and label").upload(owner.download("Save", tmp_path))
+    other.page.wait_for_url("**/nms#v1.*")
+    assert other.read(*COUNTS) == ["4", "3", "3"]
+    assert other.stage.locator("image").count() == 1

@@ -1,0 +1,99 @@
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from scripts.driving import ROOT
+
+PAGES = ["", "box", "loss", "sliding-window", "grid", "train", "iou", "nms", "evaluate", "practice"]
+OVERFLOWING = """() => [...document.querySelectorAll(".lab :is(.picture, .panel, .controls, .tools, .head)")]
+    .filter(part => {
+        const frame = part.getBoundingClientRect();
+        const clipped = part.scrollHeight > part.clientHeight + 2 || part.scrollWidth > part.clientWidth + 2;
+        return clipped || frame.right > innerWidth || (innerWidth > 900 && frame.bottom > innerHeight);
+    }).map(part => `${part.className} in ${document.querySelector(".lede").textContent}`)"""
+
+
+def test_reload_back_and_a_pasted_link(new_lab):
+    lab = new_lab().open("nms").slide("Score threshold", 0.3)
+    view = lab.drag(lab.at(40, 30), lab.at(200, 120)).read("candidates", "passed")
+    assert new_lab().open(lab.page.url).read("candidates", "passed") == view
+    lab.page.reload()
+    expect(lab.readout("passed")).to_have_text(view[1])
+    for leave in (lambda: lab.visit("Grid"), lambda: lab.choose("Scene", "Chain")):
+        leave().page.go_back()
+        expect(lab.readout("passed")).to_have_text(view[1])
+    assert new_lab().open("nms").read("candidates") == ["361"]
+
+
+def test_a_damaged_link_opens_the_default(new_lab):
+    link = new_lab().open("grid").slide("Grid size", 7).page.url
+    lab = new_lab().open(link[:-9])
+    expect(lab.stage.get_by_role("alert")).to_contain_text("damaged")
+    assert lab.read("cells") == ["9"]
+
+
+def test_an_edited_scene_follows_and_each_lesson_keeps_its_settings(lab):
+    lab.open("grid").slide("Grid size", 7).drag(lab.at(40, 30), lab.at(290, 140))
+    assert lab.visit("Non-max suppression").read("kept") == ["4"]
+    lab.visit("Start").stage.get_by_role("link", name="2 Grid").click()
+    lab.page.wait_for_url("**/grid#v1.*")
+    assert lab.read("cells") == ["49"]
+
+
+@pytest.mark.parametrize("size", [(1280, 720), (1920, 1080)])
+def test_the_whole_route_by_page_down(new_lab, size):
+    stops = json.loads((ROOT / "assets/route.json").read_text("utf-8"))
+    lab = new_lab(viewport={"width": size[0], "height": size[1]}).open().press("Lecture mode")
+    expect(lab.page.get_by_test_id("stHeader")).to_be_hidden()
+    captions, overflowing = [], set()
+    while captions[-1:] != [stops[-1]["caption"]]:
+        assert len(captions) < 120
+        lab.page.keyboard.press("PageDown")
+        captions.append(lab.settle().stage.locator(".lede").inner_text())
+        overflowing.update(lab.page.evaluate(OVERFLOWING))
+        assert lab.stage.get_by_role("alert").inner_text() == ""
+    assert list(dict.fromkeys(captions)) == [stop["caption"] for stop in stops]
+    assert not overflowing
+    lab.page.wait_for_url("**/practice#v1.*")
+    shared = new_lab().open(lab.page.url)
+    shared.page.keyboard.press("PageUp")
+    expect(shared.stage.locator(".lede")).to_have_text(stops[-2]["caption"])
+
+
+def test_a_lecturer_makes_and_saves_their_own_route(new_lab, tmp_path):
+    lab = new_lab().open("grid").slide("Grid size", 7).press("Route")
+    lab.stage.get_by_label("Caption").fill("How many <cells>?")
+    lab.stage.get_by_label("Hide the answer").check()
+    lab.press("Add this view as a stop").press("Move up stop 23").press("Remove stop 1")
+    lab.page.keyboard.press("Escape")
+
+    other = new_lab().open("practice").upload(lab.download("Save", tmp_path))
+    other.page.wait_for_url("**/grid#v1.*")
+    other.press("Route").press("21. How many <cells>?").page.keyboard.press("Escape")
+    expect(other.press("Lecture mode").readout("cells")).to_have_count(0)
+    other.page.keyboard.press("PageDown")
+    assert other.read("cells") == ["49"]
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_it_fits_and_is_accessible(lab, page):
+    lab.open(page).page.add_script_tag(path=ROOT / "node_modules/axe-core/axe.min.js")
+    assert lab.page.get_by_text("Deploy").count() == 0
+    overflowing = lab.page.evaluate(OVERFLOWING)
+    for scheme in ("dark", "light"):
+        lab.page.emulate_media(color_scheme=scheme)
+        expect(lab.stage).to_have_css("color-scheme", scheme)
+        found = lab.page.evaluate("axe.run('.lab')")["violations"]
+        assert [
+            (v["id"], v["nodes"][0]["html"])
+            for v in found
+            if v["impact"] in ("serious", "critical")
+        ] == []
+    for button in lab.stage.locator(".try, .tabs button").element_handles():
+        if button.is_visible():
+            button.click()
+            overflowing += lab.settle().page.evaluate(OVERFLOWING)
+    lab.press("Reset").page.set_viewport_size({"width": 390, "height": 800})
+    expect(lab.stage).to_have_css("font-size", "15px")
+    assert overflowing + lab.settle().page.evaluate(OVERFLOWING) == []
