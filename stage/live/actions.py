@@ -14,7 +14,7 @@ from .route import Place, Route
 # Not worth an undo step.
 QUIET = {"select", "point", "step", "walk", "refresh", "lecture", "restore", "click", "route"}
 # These replace the whole view, so the browser's Back button returns from them.
-JUMPS = {"scene", "experiment", "reset", "go_stop", "upload", "load"}
+JUMPS = {"scene", "experiment", "reset", "go_stop", "upload", "dataset", "load"}
 
 _ROUTE_CHANGE = TypeAdapter(tuple[Literal["add", "earlier", "later", "remove", "reset"], Index])
 

@@ -11,12 +11,13 @@ from plotly.graph_objects import Figure
 from ..lesson import AnyLesson, Exhibit, Lessons
 from ..live.responder import NOT_IN_LINKS
 from ..sharing import exports, saving
-from .mount import Committed, committed
-from .uploader import show_uploader
+from .desk import Committed, desk
+from .uploader import Uploader
 
 
-def show_below(lessons: Lessons, lesson: AnyLesson) -> None:
-    now = committed(lesson)
+def show_below(
+    lessons: Lessons, lesson: AnyLesson, now: Committed | None, uploader: Uploader
+) -> None:
     if now and now.state.lecture:
         return
     exhibits = st.container()
@@ -26,13 +27,15 @@ def show_below(lessons: Lessons, lesson: AnyLesson) -> None:
         st.markdown(lesson.why)
     with files, st.container(key="files"):
         st.header("Files", anchor=False)
-        show_uploader(lessons, lesson)
+        uploader.show()
         if now:
             _show_downloads(lessons, lesson, now)
     if now:  # the stage comes first: Plotly is large, and loads once the stage is up
         _show_code(lesson, now)
         with exhibits:
-            found = lesson.exhibits(now.state)
+            if desk().exhibits[0] != now.id:  # the slow path reruns this on every move
+                desk().exhibits = now.id, list(lesson.exhibits(now.state))
+            found = desk().exhibits[1]
             for start in range(0, len(found), 2):
                 pair = found[start : start + 2]
                 for column, exhibit in zip(st.columns(len(pair), gap="large"), pair, strict=True):

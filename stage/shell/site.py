@@ -1,7 +1,6 @@
 """The lessons as one Streamlit app."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import streamlit as st
 from threadpoolctl import threadpool_limits
@@ -11,7 +10,9 @@ from ..live.responder import Responder
 from ..live.socket import live_route
 from ..scene.model import ASSETS
 from .below import show_below
-from .mount import mount, note_full_run
+from .desk import committed, desk
+from .mount import mount
+from .uploader import Uploader
 
 
 class Site:
@@ -24,21 +25,28 @@ class Site:
     def show(self) -> None:
         st.set_page_config(page_icon=ASSETS / "icon.svg", layout="wide")
         slugs = list(self.lessons)
+        # The pages only give addresses and titles. One stage serves them all, so that it
+        # stays on screen from page to page.
         pages = {
             slug: st.Page(
-                partial(show_below, self.lessons, lesson),
+                lambda: None,
                 title="Start" if slug == slugs[0] else lesson.title,
                 url_path=slug,
                 default=slug == slugs[0],
             )
             for slug, lesson in self.lessons.items()
         }
-        page = st.navigation(list(pages.values()), position="top")
-        slug = page.url_path or slugs[0]
-        note_full_run()
-        mount(self.responder, slug, pages)  # outside the page, so that it lives across pages
-        following = slugs[(slugs.index(slug) + 1) % len(slugs)]
+        slug = st.navigation(list(pages.values()), position="top").url_path or slugs[0]
+        lesson = self.lessons[slug]
+        now = committed(lesson)
+        uploader = Uploader(self.lessons, lesson, now.state if now else lesson.start(), desk())
+        uploader.receive()
+        wanted = mount(self.responder, slug, desk(), now)
+        if wanted in slugs and wanted != slug:
+            st.switch_page(pages[str(wanted)])
+        following = pages[slugs[(slugs.index(slug) + 1) % len(slugs)]]
         with st.container(key="below"):
-            label = f"Next: {pages[following].title}"
-            st.page_link(pages[following], label=label, icon=":material/arrow_forward:")
-            page.run()
+            st.page_link(
+                following, label=f"Next: {following.title}", icon=":material/arrow_forward:"
+            )
+            show_below(self.lessons, lesson, now, uploader)

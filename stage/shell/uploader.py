@@ -1,7 +1,7 @@
 """The one uploader: pictures, box files and saved lessons."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -10,129 +10,117 @@ from detection_core.files.reading import naming
 from detection_core.files.yolo import SCORE_COLUMNS
 
 from .. import workers
-from ..lesson import AnyLesson, Lessons
+from ..lesson import AnyLesson, Lessons, LessonState
 from ..scene import store
-from ..scene.model import ASSETS
+from ..scene.model import ASSETS, Scene
 from ..sharing import saving
 from ..sharing.uploads import Photo, Tray, Understood, scene_of, understand, with_objects_of
-from .mount import committed, send
+from .desk import Desk
 
 FORMATS = (
-    "A picture with YOLO, COCO, VOC or CSV boxes, or a saved lesson. Boxes with scores are "
-    "candidates."
+    "A picture with YOLO, COCO, VOC or CSV boxes, or a saved lesson. "
+    "Boxes with scores are candidates; boxes without are truth."
 )
 
 
-def show_uploader(lessons: Lessons, lesson: AnyLesson) -> None:
-    key = f"files-{st.session_state.get('uploads', 0)}"
-    label = "Open your own files" if lesson.takes_files else "Open a saved lesson"
-    st.file_uploader(
-        label, accept_multiple_files=True, key=key, on_change=_receive, args=(lessons, lesson, key)
-    )
-    if lesson.takes_files:
-        st.caption(FORMATS)
-    found: Understood | None = st.session_state.get("understood")
-    if found is None:
-        return
-    # Names in files are users' text, so they are shown with st.text, never as Markdown.
-    if found.error:
-        st.error("Not opened. The scene is as it was.")
-        st.text(found.error)
-    elif found.account:
-        st.text("\n".join(found.account))
-    if found.has_yolo_scores:
-        index = SCORE_COLUMNS.index(found.tray.score_column)
-        options = {"key": f"score_column/{key}", "horizontal": True, "on_change": _reread}
-        st.radio(
-            "YOLO's score is in the column that is",
-            SCORE_COLUMNS,
-            index,
-            args=(lesson, options["key"]),
-            **options,
-        )  # type: ignore[call-overload]
-    if found.images:
-        chosen = found.images.index(found.tray.image) if found.tray.image else None
-        name = f"image/{key}"
-        st.selectbox(
-            "Which image?", found.images, chosen, key=name, on_change=_reread, args=(lesson, name)
-        )
+@dataclass(frozen=True)
+class Uploader:
+    lessons: Lessons
+    lesson: AnyLesson
+    state: LessonState
+    desk: Desk
 
+    def _key(self, widget: str) -> str:
+        """A new key after each upload empties the widgets."""
+        return f"{widget}-{self.desk.uploads}"
 
-def _receive(lessons: Lessons, lesson: AnyLesson, key: str) -> None:
-    uploaded = st.session_state[key]
-    files = {file.name: file.getvalue() for file in uploaded}
-    # Empty the uploader and free its bytes: what is needed of them is kept in the tray.
-    st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
-    if context := get_script_run_ctx():
-        for file in uploaded:
-            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
+    def receive(self) -> None:
+        """Act on new files, or on a changed reading of the last ones."""
+        uploaded = st.session_state.get(self._key("files"))
+        reading = {
+            name: st.session_state.get(self._key(name)) for name in ("score_column", "image")
+        }
+        if uploaded:
+            self._open({file.name: file.getvalue() for file in uploaded})
+            self.desk.uploads += 1
+            if context := get_script_run_ctx(suppress_warning=True):
+                for file in uploaded:  # what is needed of it is now in the tray
+                    context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
+        elif last := self.desk.understood:
+            tray = replace(last.tray, **{name: value for name, value in reading.items() if value})
+            if tray != last.tray:
+                self._read(tray, {})
 
-    saved = next((name for name in files if name.lower().endswith(saving.SUFFIX)), None)
-    if saved is None and lesson.takes_files:
-        _read(lesson, _tray(lesson), files)
-    elif files:
+    def show(self) -> None:
+        label = "Open your own files" if self.lesson.takes_files else "Open a saved lesson"
+        st.file_uploader(label, accept_multiple_files=True, key=self._key("files"))
+        if self.lesson.takes_files:
+            st.caption(FORMATS)
+        found = self.desk.understood
+        if found is None:
+            return
+        # Names in files are users' text: shown as code or with st.text, they are never Markdown.
+        if found.error:
+            cause = " ".join(found.error.replace("`", "'").split())
+            st.error(f"Not opened, so the scene is as it was.\n\n`{cause}`")
+        elif found.account:
+            st.text("\n".join(found.account))
+        if found.has_yolo_scores:
+            index, key = SCORE_COLUMNS.index(found.tray.score_column), self._key("score_column")
+            st.radio("YOLO's score column", SCORE_COLUMNS, index, key=key, horizontal=True)
+        if found.images:
+            st.selectbox("Which image?", found.images, None, key=self._key("image"))
+
+    def _open(self, files: Mapping[str, bytes]) -> None:
+        saved = next((name for name in files if name.lower().endswith(saving.SUFFIX)), None)
+        if saved is None and self.lesson.takes_files:
+            self._read(self._tray(), files)
+            return
         name = saved or next(iter(files))
         try:
             with naming(name):
-                page, state, route = saving.load(lessons, files[name])
+                page, state, route = saving.load(self.lessons, files[name])
         except ValueError as error:
-            _report(Understood(_tray(lesson), error=str(error)))
+            self.desk.understood = Understood(self._tray(), error=str(error))
         else:
-            st.session_state.pop("understood", None)
-            send("load", {"page": page, "state": state.model_dump_json()}, f"Opened {name}.", route)
+            self.desk.understood = None
+            opening = {"page": page, "state": state.model_dump_json()}
+            self.desk.send("load", opening, f"Opened {name}.", route)
+
+    def _tray(self) -> Tray:
+        """New box files join the earlier ones, or else the picture that is on the stage."""
+        earlier, scene = self.desk.understood, self.state.scene
+        on_stage = self.desk.upload_key in self.state.uploads().values()
+        if earlier and (earlier.upload is None or on_stage):
+            return replace(earlier.tray, image="")
+        if scene.picture in ("astronaut", "coffee"):
+            name = f"{scene.picture}.jpg"
+            return Tray(Photo(name, (ASSETS / name).read_bytes(), scene.size))
+        upload = store.get(scene.upload)
+        return Tray(
+            Photo(scene.title, upload.picture, scene.size) if upload and upload.picture else None
+        )
+
+    def _read(self, tray: Tray, files: Mapping[str, bytes]) -> None:
+        found = workers.submit(understand, tray, files, self.lesson.takes_datasets).result()
+        try:
+            key = store.put(found.upload) if found.upload else ""
+        except ValueError as error:
+            found = Understood(tray, error=str(error))
+        self.desk.understood = found
+        if found.upload is None:
+            return
+        self.desk.upload_key = key
+        notice = " ".join([*found.account[:4], "Undo brings back the last scene."])
+        if len(found.upload.boxes.images) > 1:
+            self.desk.send("dataset", key, notice)
+            return
+        scene = scene_of(found.upload, key)
+        if found.only_candidates and _shows(self.state.scene, found.tray.photo):
+            scene = with_objects_of(self.state.scene, scene)
+        self.desk.send("upload", scene.model_dump(mode="json"), notice)
 
 
-def _tray(lesson: AnyLesson) -> Tray:
-    """New box files join the earlier ones, or else the picture that is on the stage."""
-    now, earlier = committed(lesson), st.session_state.get("understood")
-    scene = now.state.scene if now else lesson.start().scene
-    on_stage = now.state.uploads().values() if now else ()
-    if earlier and (earlier.upload is None or st.session_state.get("upload_key") in on_stage):
-        return replace(earlier.tray, image="")  # type: ignore[no-any-return]
-    if scene.picture in ("astronaut", "coffee"):
-        name = f"{scene.picture}.jpg"
-        return Tray(Photo(name, (ASSETS / name).read_bytes(), scene.size))
-    upload = store.get(scene.upload)
-    return Tray(
-        Photo(scene.title, upload.picture, scene.size) if upload and upload.picture else None
-    )
-
-
-def _reread(lesson: AnyLesson, key: str) -> None:
-    setting = {key.partition("/")[0]: st.session_state[key] or ""}
-    _read(lesson, replace(st.session_state["understood"].tray, **setting), {})
-
-
-def _read(lesson: AnyLesson, tray: Tray, files: Mapping[str, bytes]) -> None:
-    found = workers.submit(understand, tray, files, lesson.takes_datasets).result()
-    try:
-        key = store.put(found.upload) if found.upload else ""
-    except ValueError as error:
-        found = Understood(tray, error=str(error))
-    if found.upload is None:
-        _report(found)
-        return
-    st.session_state["understood"], st.session_state["upload_key"] = found, key
-    data, notice = found.upload.boxes, " ".join(found.account) + " Undo brings back the last scene."
-    if len(data.images) > 1:
-        send("dataset", key, notice)
-        return
-    now = committed(lesson)
-    scene = scene_of(found.upload, key)
-    if (
-        now
-        and found.only_candidates
-        and found.tray.photo
-        and _shows(now.state.scene, found.tray.photo)
-    ):
-        scene = with_objects_of(now.state.scene, scene)
-    send("upload", scene.model_dump(mode="json"), notice)
-
-
-def _shows(scene: Scene, photo: Photo) -> bool:
-    return photo.size == scene.size and photo.name in (scene.title, f"{scene.picture}.jpg")
-
-
-def _report(found: Understood) -> None:
-    st.session_state["understood"] = found
-    st.session_state.pop("inbox", None)
+def _shows(scene: Scene, photo: Photo | None) -> bool:
+    names = scene.title, f"{scene.picture}.jpg"
+    return photo is not None and photo.size == scene.size and photo.name in names

@@ -109,16 +109,16 @@ class Stage {
     if (this.sentRoom !== this.screen.room) queueMicrotask(() => this.session.refresh());
   }
 
-  #syncPage(asNewEntry, mayLead = true) {
+  #syncPage(asNewEntry, newPage = true) {
     const { page, state, revision } = this.#last;
     if (page !== this.#hostPage) {
       // A late reply from the page that the user has just left must not pull them back.
-      if (!mayLead) return;
+      if (!newPage) return;
       this.#switching = true;
       return this.#streamlit.setTriggerValue("go", page);
     }
     this.#switching = false;
-    const atOnce = asNewEntry || mayLead || this.#last.refresh;
+    const atOnce = asNewEntry || newPage || this.#last.refresh;
     this.below.follow({ page, state, revision, route: this.memory.route }, atOnce);
     this.address.write(this.#last, asNewEntry);
   }

@@ -35,7 +35,7 @@ def test_a_picture_with_candidates_and_all_that_comes_out(lab, photo, write, tmp
 
 def test_a_bad_file_changes_nothing_and_the_mended_one_joins_its_picture(lab, photo, write):
     lab.open("nms").upload(photo, write("found.csv", CANDIDATES.replace("920", "20")))
-    expect(lab.page.get_by_test_id("stText")).to_contain_text(
+    expect(lab.page.get_by_test_id("stAlert")).to_contain_text(
         "found.csv: row 3: corners are swapped"
     )
     assert lab.read("candidates") == ["361"]
@@ -77,7 +77,9 @@ def test_a_file_of_many_images_asks_which(lab, photo, write):
     lab.open("box").upload(
         photo, write("all.csv", "file,xmin,ymin,xmax,ymax\na.jpg,0,0,9,9\nb.jpg,0,0,500,500")
     )
-    lab.page.get_by_role("combobox", name="Which image?").click()
+    choice = lab.page.get_by_role("combobox", name="Which image?")
+    choice.hover()
+    choice.press_sequentially("b.j", delay=100)
     lab.page.get_by_role("option", name="b.jpg").click()
     expect(lab.readout("bw")).to_have_text("0.250")
 
@@ -91,10 +93,9 @@ def test_evaluating_many_images(lab, write):
 
 def test_thirty_thousand_candidates_all_count(lab, photo, write):
     rows = (
-        (
-            f"{i % 200 * 10},{i // 200 * 6},{i % 200 * 10 + 9},{i // 200 * 6 + 5},c,{0.9 if i < 2500 else 0.1}"
-        )
-        for i in range(30_000)
+        (f"{x},{y},{x + 9},{y + 5},c,{0.9 if x < 500 and y < 300 else 0.1}")
+        for x in range(0, 2000, 10)
+        for y in range(0, 900, 6)
     )
     lab.open("nms").upload(photo, write("many.csv", HEADER + "\n".join(rows)))
     assert lab.read(*COUNTS) == ["30000", "2500", "2500"]

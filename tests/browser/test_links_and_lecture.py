@@ -6,11 +6,14 @@ from playwright.sync_api import expect
 from scripts.driving import ROOT
 
 PAGES = ["", "box", "loss", "sliding-window", "grid", "train", "iou", "nms", "evaluate", "practice"]
-OVERFLOWING = """() => [...document.querySelectorAll(".lab :is(.picture, .panel, .controls, .tools, .head)")]
+OVERFLOWING = """() =>
+    [...document.querySelectorAll(".lab :is(.picture, .panel, .controls, .tools, .head)")]
     .filter(part => {
         const frame = part.getBoundingClientRect();
-        const clipped = part.scrollHeight > part.clientHeight + 2 || part.scrollWidth > part.clientWidth + 2;
-        return clipped || frame.right > innerWidth || (innerWidth > 900 && frame.bottom > innerHeight);
+        const clipped = part.scrollHeight > part.clientHeight + 2
+            || part.scrollWidth > part.clientWidth + 2;
+        return clipped || frame.right > innerWidth
+            || (innerWidth > 900 && frame.bottom > innerHeight);
     }).map(part => `${part.className} in ${document.querySelector(".lede").textContent}`)"""
 
 

@@ -128,7 +128,10 @@ def test_an_empty_file_has_no_boxes(name, data):
 def test_voc_by_name_with_the_size_of_the_picture():
     corners = "<bndbox><ymax>90</ymax><xmin>2</xmin><xmax>281.7</xmax><ymin>4</ymin></bndbox>"
     part = "<part><name>head</name><bndbox><xmin>0</xmin></bndbox></part>"
-    xml = f"<annotation><size><width>0</width><height>0</height></size><object>{part}{corners}<name>dog</name><difficult>1</difficult></object></annotation>"
+    xml = (
+        "<annotation><size><width>0</width><height>0</height></size>"
+        f"<object>{part}{corners}<name>dog</name><difficult>1</difficult></object></annotation>"
+    )
     assert boxes({"a.xml": xml}) == [([2, 4, 281.7, 90], "dog")]
     assert (load({"a.xml": xml}).sizes, load({"a.xml": xml}).truths[0].difficult.tolist()) == (
         [(200, 100)],
@@ -155,7 +158,8 @@ def test_coco_with_any_ids_and_many_images():
 
 
 def test_open_images_truth_in_fractions():
-    text = 'ImageID,LabelName,Confidence,XMin,XMax,YMin,YMax,IsGroupOf\na,cat,1,"0,125","0,5","0,25",1,0'
+    text = "ImageID,LabelName,Confidence,XMin,XMax,YMin,YMax,IsGroupOf\n"
+    text += 'a,cat,1,"0,125","0,5","0,25",1,0'
     assert boxes({"a.csv": text}) == [([25, 25, 100, 100], "cat")]
 
 
