@@ -25,4 +25,4 @@ def main() -> None:
     site.show()
 
 
-app = st.App(main, routes=[site.route])
+app = st.App(main, routes=[site.route], lifespan=site.lifespan)

@@ -1,5 +1,6 @@
 """The app in a real Chromium, with real drags."""
 
+import os
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -13,9 +14,9 @@ from PIL import Image
 from playwright.sync_api import Locator, sync_playwright
 
 from scripts.chromium import launch
-from scripts.driving import Lab, Server
+from scripts.driving import ROOT, Lab, Server
 
-from .common import candidates_file, header, row
+from .common import SEED, candidates_file, header, row
 
 MOVES = 120
 SCENES = (  # page, scene, what to press first
@@ -71,7 +72,8 @@ def _drag(lab: Lab, target: Locator) -> tuple[float, float, float]:
     mouse.move(x, y)
     mouse.down()
     start = time.perf_counter()
-    for move in range(MOVES):
+    for move, pause in enumerate(np.random.default_rng(SEED).uniform(0, 0.012, MOVES)):
+        time.sleep(pause)  # a real mouse does not move in step with the display
         mouse.move(x + reach * (abs((move + 15) % 60 - 30) / 15 - 1), y)
     seconds = time.perf_counter() - start
     delays = lab.page.evaluate("probe.delays")
@@ -81,9 +83,12 @@ def _drag(lab: Lab, target: Locator) -> tuple[float, float, float]:
 
 
 def _stock_delays() -> dict[int, float]:
-    command = [sys.executable, "-m", "streamlit", "run", "benchmarks/stock_page.py"]
+    command = [sys.executable, "-m", "streamlit", "run", str(ROOT / "benchmarks/stock_page.py")]
+    command += ["--server.address=127.0.0.1", "--browser.gatherUsageStats=false"]
+    os.environ["PYTHONPATH"] = str(ROOT)
     medians = {}
-    with _browsing(Server(command=command)) as (new_user, _):
+    # Started away from the project's config.toml, so that Streamlit's own defaults apply.
+    with _browsing(Server(command=command, folder=ROOT / "benchmarks")) as (new_user, _):
         for count in (100, 1805):
             lab = new_user()
             page = lab.page

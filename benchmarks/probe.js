@@ -1,7 +1,7 @@
 // Measures from a pointer event to the end of the frame that shows its result.
 const probe = { input: 0, delays: [] };
 globalThis.probe = probe;
-for (const kind of ["pointermove", "pointerup"]) {
+for (const kind of ["pointerrawupdate", "pointermove", "pointerup"]) {
   addEventListener(kind, (event) => (probe.input = event.timeStamp), true);
 }
 

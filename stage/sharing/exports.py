@@ -47,23 +47,23 @@ def _cloud(cloud: Cloud, frame: Frame, painter: Painter) -> Node:
     for (x1, y1, x2, y2), (colour, opacity) in zip(
         corners.tolist(), table[:, 4:].tolist(), strict=True
     ):
-        paint = {"stroke" if cloud.weight else "fill": cloud.palette[colour]}
-        paths.append(
-            node("path", d=f"M{x1} {y1}H{x2}V{y2}H{x1}z", opacity=round(opacity / 255, 2), **paint)
-        )
+        part = "stroke" if cloud.weight else "fill"
+        paint = {part: cloud.palette[colour], f"{part}-opacity": round(opacity / 255, 2)}
+        paths.append(node("path", d=f"M{x1} {y1}H{x2}V{y2}H{x1}z", **paint))
     return node("g", *paths, fill="none", stroke_width=cloud.weight)
 
 
-def to_svg(frame: Frame) -> str:
+def to_svg(frame: Frame, ground: bool = True) -> str:
+    """Without `ground`, only the marks and the caption, to lay over it."""
     size = frame.picture.size
     painter = Painter(size, min(WIDTH / size[0], HEIGHT / size[1]))
     marks = [*frame.marks, *frame.answer]
     clouds = [_cloud(mark, frame, painter) for mark in marks if isinstance(mark, Cloud)]
-    layers = [*painter.picture(frame.picture), *clouds, *painter.marks(marks)]
+    layers = [*(painter.picture(frame.picture) if ground else ()), *clouds, *painter.marks(marks)]
     height = round(painter.height) + CAPTION_HEIGHT
     svg = node(
         "svg",
-        node("rect", width=WIDTH, height=height, fill="#fff"),
+        node("rect", width=WIDTH, height=height, fill="#fff") if ground else None,
         node(
             "svg",
             *layers,
@@ -96,7 +96,9 @@ def to_png(frame: Frame) -> bytes:
 def to_gif(frame_at: Callable[[int], Frame], last_step: int) -> bytes:
     """Every step, or of too many the first ones and the last."""
     steps: Sequence[int] = [*range(min(last_step, MAX_GIF_FRAMES - 1)), last_step]
-    return workers.submit(svgs_to_gif, [to_svg(frame_at(step)) for step in steps]).result()
+    ground = to_svg(Frame(frame_at(0).picture, [], [], []))
+    overlays = [to_svg(frame_at(step), ground=False) for step in steps]
+    return workers.submit(svgs_to_gif, ground, overlays).result()
 
 
 def _image_name(scene: Scene) -> str:

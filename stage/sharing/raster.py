@@ -12,13 +12,15 @@ def svg_to_png(svg: str, zoom: float = 1) -> bytes:
     return svg_to_bytes(svg_string=svg, zoom=zoom)
 
 
-def svgs_to_gif(svgs: list[str]) -> bytes:
-    frames = [
-        Image.open(io.BytesIO(svg_to_png(svg)))
-        .convert("RGB")
-        .quantize(method=Image.Quantize.FASTOCTREE)
-        for svg in svgs
-    ]
+def _image(svg: str) -> Image.Image:
+    return Image.open(io.BytesIO(svg_to_png(svg))).convert("RGBA")
+
+
+def svgs_to_gif(ground: str, overlays: list[str]) -> bytes:
+    below = _image(ground)
+    frames = [Image.alpha_composite(below, _image(svg)).convert("RGB") for svg in overlays]
+    palette = frames[min(3, len(frames) - 1)].quantize(255)  # one for all, so that none flickers
+    frames = [frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames]
     durations = [STEP_MILLISECONDS] * (len(frames) - 1) + [END_MILLISECONDS]
     out = io.BytesIO()
     frames[0].save(out, "gif", save_all=True, append_images=frames[1:], duration=durations, loop=0)

@@ -1,12 +1,14 @@
 """The lessons as one Streamlit app."""
 
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from threading import Thread
 
 import streamlit as st
 from threadpoolctl import threadpool_limits
 
 from ..lesson import AnyLesson
-from ..live.responder import Responder
+from ..live.responder import Request, Responder
 from ..live.socket import live_route
 from ..scene.model import ASSETS
 from .below import show_below
@@ -21,6 +23,16 @@ class Site:
         self.lessons = {lesson.slug: lesson for lesson in lessons}
         self.responder = Responder(self.lessons)
         self.route = live_route(self.responder)
+
+    @asynccontextmanager
+    async def lifespan(self, _: object) -> AsyncIterator[None]:
+        Thread(target=self._warm_up, daemon=True).start()
+        yield
+
+    def _warm_up(self) -> None:
+        """Draw each lesson's first frame before anyone asks for it."""
+        for slug in self.lessons:
+            self.responder.respond(Request(id="", page=slug))
 
     def show(self) -> None:
         st.set_page_config(page_icon=ASSETS / "icon.svg", layout="wide")

@@ -1,6 +1,7 @@
 """The one uploader: pictures, box files and saved lessons."""
 
 from collections.abc import Mapping
+from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass, replace
 
 import streamlit as st
@@ -102,10 +103,10 @@ class Uploader:
         )
 
     def _read(self, tray: Tray, files: Mapping[str, bytes]) -> None:
-        found = workers.submit(understand, tray, files, self.lesson.takes_datasets).result()
         try:
+            found = workers.submit(understand, tray, files, self.lesson.takes_datasets).result()
             key = store.put(found.upload) if found.upload else ""
-        except ValueError as error:
+        except (ValueError, BrokenExecutor) as error:
             found = Understood(tray, error=str(error))
         self.desk.understood = found
         if found.upload is None:

@@ -53,6 +53,8 @@ export class Pointer {
     const { picture } = screen;
     picture.onpointerdown = (event) => this.#press(event);
     picture.onpointermove = (event) => (this.#drag ? this.#move(event) : this.#hover(event));
+    // Where a browser has it, this comes before the frame, so the reply can make the same frame.
+    picture.addEventListener("pointerrawupdate", (event) => this.#drag && this.#move(event));
     picture.onpointerup = picture.onpointercancel = (event) => this.#release(event);
     picture.onpointerleave = () => (screen.find(".tip").hidden = true);
   }
@@ -112,6 +114,8 @@ export class Pointer {
     const drag = this.#drag;
     if (event.pointerId !== drag.id) return;
     const { at } = this.#locate(event);
+    if (String(at) === drag.lastAt) return;
+    drag.lastAt = String(at);
     const [dx, dy] = [at[0] - drag.at[0], at[1] - drag.at[1]];
     if (!drag.moved && Math.hypot(dx, dy) < DRAG_PX * drag.perPixel) return;
     if (!drag.name && !this.screen.draws) return this.session.act("point", at, { live: true });
