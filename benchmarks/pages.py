@@ -18,7 +18,8 @@ from scripts.driving import ROOT, Lab, Server
 
 from .common import SEED, candidates_file, header, row
 
-MOVES = 120
+MOVES = 90
+FRAME_SECONDS = 1 / 60
 SCENES = (  # page, scene, what to press first
     *(
         (page, "", "")
@@ -63,23 +64,30 @@ def _at_rest(lab: Lab) -> None:
     lab.page.wait_for_timeout(1500)  # for Plotly, below the stage, to load
 
 
-def _drag(lab: Lab, target: Locator) -> tuple[float, float, float]:
-    """Median and 95th percentile of input to paint in ms, and updates a second."""
+def _sweep(lab: Lab, target: Locator, longest_pause: float) -> tuple[list[float], float]:
+    """Drag to and fro. Gives each update's delay from input to paint, and the seconds taken."""
     mouse, (x, y) = lab.page.mouse, lab.across(target)
     is_slider = target.get_attribute("type") == "range"
     reach = (lab.across(target, 0.95)[0] - x) if is_slider else 60
-    lab.page.evaluate("probe.delays = []")
     mouse.move(x, y)
     mouse.down()
+    lab.settle().page.evaluate("probe.delays = []")
     start = time.perf_counter()
-    for move, pause in enumerate(np.random.default_rng(SEED).uniform(0, 0.012, MOVES)):
-        time.sleep(pause)  # a real mouse does not move in step with the display
+    for move, pause in enumerate(np.random.default_rng(SEED).uniform(0, longest_pause, MOVES)):
+        time.sleep(pause)
         mouse.move(x + reach * (abs((move + 15) % 60 - 30) / 15 - 1), y)
     seconds = time.perf_counter() - start
     delays = lab.page.evaluate("probe.delays")
     mouse.up()
     lab.press("Undo")
-    return float(np.median(delays)), float(np.percentile(delays, 95)), len(delays) / seconds
+    return delays, seconds
+
+
+def _drag(lab: Lab, target: Locator) -> tuple[float, float, float]:
+    """Median and 95th percentile of input to paint in ms, and updates a second."""
+    delays, _ = _sweep(lab, target, FRAME_SECONDS)  # a real mouse is not in step with the display
+    updates, seconds = _sweep(lab, target, 0)  # one move for every frame
+    return float(np.median(delays)), float(np.percentile(delays, 95)), len(updates) / seconds
 
 
 def _stock_delays() -> dict[int, float]:

@@ -33,7 +33,7 @@ STAGES = (
     ("Picture", "box"),
     ("Grid", "grid"),
     ("Raw boxes", "train"),
-    ("Threshold", "loss"),
+    ("Threshold", "nms"),
     ("NMS", "nms"),
     ("Result", "evaluate"),
 )

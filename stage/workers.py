@@ -1,19 +1,23 @@
-"""Long jobs (training, reading uploads, exports) run in other processes, at low priority."""
+"""Long jobs run in other processes, at low priority, so that they never hold up a drag."""
 
 import os
 from collections.abc import Callable
 from concurrent.futures import Future
-from functools import cache
+from contextlib import suppress
 from threading import Lock
 from typing import Any, TypeVar
 
 from loky import BrokenProcessPool, ProcessPoolExecutor
 
-WORKERS = 2
-IDLE_SECONDS = 30  # then a worker ends and gives its memory back
+IDLE_SECONDS = 60  # then the process ends and gives its memory back
+ENVIRONMENT = {
+    "OPENBLAS_NUM_THREADS": "1",  # more threads only slow matrices this small
+    # Linux would hand every large array back to the system: two fifths of a training step.
+    "MALLOC_MMAP_THRESHOLD_": "32000000",
+    "MALLOC_TRIM_THRESHOLD_": "64000000",
+}
 
 T = TypeVar("T")
-_lock = Lock()
 
 
 def _be_polite() -> None:
@@ -21,21 +25,24 @@ def _be_polite() -> None:
         os.nice(10)
 
 
-@cache
-def _pool() -> ProcessPoolExecutor:
-    """One for the whole server: loky's own reusable pool is one for each thread."""
-    return ProcessPoolExecutor(
-        WORKERS,
-        timeout=IDLE_SECONDS,
-        initializer=_be_polite,
-        env={"OPENBLAS_NUM_THREADS": "1"},  # more threads only slow matrices this small
-    )
+class Worker:
+    """One process that does its jobs in turn. It starts with the first job."""
+
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._pool: ProcessPoolExecutor = None
+
+    def submit(self, job: Callable[..., T], *arguments: Any) -> "Future[T]":
+        with self._lock:
+            # A pool is broken once its process is killed, perhaps for want of memory.
+            with suppress(BrokenProcessPool):
+                if self._pool:
+                    return self._pool.submit(job, *arguments)
+            self._pool = ProcessPoolExecutor(
+                1, timeout=IDLE_SECONDS, initializer=_be_polite, env=ENVIRONMENT
+            )
+            return self._pool.submit(job, *arguments)
 
 
-def submit(job: Callable[..., T], *arguments: Any) -> "Future[T]":
-    with _lock:
-        try:
-            return _pool().submit(job, *arguments)
-        except BrokenProcessPool:  # a worker was killed, perhaps for want of memory
-            _pool.cache_clear()
-            return _pool().submit(job, *arguments)
+training = Worker()
+files = Worker()

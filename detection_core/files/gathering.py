@@ -63,10 +63,11 @@ def image_finder(images: Iterable[str]) -> Callable[[str], str | None]:
 
 
 def _class_ids(files: Iterable[BoxFile]) -> tuple[list[str], dict[str, int]]:
-    """Declared classes first, then the rest as they appear. "Car" and "car" are one class."""
+    """Declared classes first, then by order or best score. "Car" and "car" are one class."""
     files = sorted(files, key=lambda file: file.scored)
     declared = [name for file in files for name in file.names]
-    labels = dict.fromkeys([*declared, *(row.label for file in files for row in file.rows)])
+    rows = (row for file in files for row in sorted(file.rows, key=lambda row: -(row.score or 0)))
+    labels = dict.fromkeys([*declared, *(row.label for row in rows)])
     spelling: dict[str, str] = {}
     for label in labels:
         if len(label) > MAX_NAME_LENGTH:

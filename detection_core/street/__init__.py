@@ -10,7 +10,7 @@ from PIL import Image
 from ..boxes import Floats, Objects
 from ..overlap import overlap
 from .backdrop import HEIGHT, WIDTH, draw_backdrop
-from .figures import LOOKS, small_figure
+from .figures import LOOKS, RIDER, small_figure
 
 SIZE = (WIDTH, HEIGHT)
 CLASS_NAMES = ("pedestrian", "car", "motorcycle")
@@ -64,9 +64,9 @@ def _place(random: Random, class_id: int, anywhere: bool) -> Floats:
     return np.array([left, round(foot) - height, left + width, round(foot)], float)
 
 
-def back_to_front(xyxy: Floats) -> list[int]:
-    """The order to paint in: whatever stands lower in the picture is nearer."""
-    return [int(index) for index in np.argsort(xyxy[:, 3], kind="stable")]
+def depth(foot: float, look: int) -> tuple[bool, float]:
+    """The order to paint in: what stands lower is nearer, and a rider is on top."""
+    return look == RIDER, foot
 
 
 @lru_cache(maxsize=BACKDROPS)
@@ -85,7 +85,8 @@ def render(scene: Street, size: tuple[int, int]) -> Image.Image:
     picture = _canvas(scene.backdrop, (width, height)).copy()
     xyxy = scene.objects.xyxy * np.tile([width / WIDTH, height / HEIGHT], 2)
     corners = np.clip(xyxy, -width, 2 * width).round().astype(int).tolist()
-    for index in back_to_front(scene.objects.xyxy):
+    feet = scene.objects.xyxy[:, 3]
+    for index in sorted(range(len(feet)), key=lambda i: depth(feet[i], scene.looks[i])):
         x1, y1, x2, y2 = corners[index]
         if x2 > x1 and y2 > y1:
             figure = small_figure(int(scene.objects.class_id[index]), scene.looks[index])

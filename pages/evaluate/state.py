@@ -42,19 +42,20 @@ class State(LessonState):
         return super().public(fallback).but(data="held-out") if self.uploads() else self
 
 
+def _worth_ranking(scene: Scene) -> Detections:
+    found = candidates_of(scene).found
+    return found.take(found.score >= LOWEST_SCORE) if scene.source == "network" else found
+
+
 @lru_cache(maxsize=16)
 def _of_scenes(scenes: tuple[Scene, ...], present: bool) -> Dataset:
     """`present` only keys the cache: an upload can vanish while its scene stays the same."""
-    found = [candidates_of(scene).found for scene in scenes]
     return Dataset(
         list(scenes[0].names),
         [f"scene {index + 1}" for index in range(len(scenes))],
         [scene.size for scene in scenes],
         [as_objects(scene.objects) for scene in scenes],
-        [
-            each.take(each.score >= LOWEST_SCORE * (scene.source == "network"))
-            for each, scene in zip(found, scenes, strict=True)
-        ],
+        [_worth_ranking(scene) for scene in scenes],
     )
 
 
@@ -83,6 +84,7 @@ def picture(state: State, image: int) -> Picture:
     )
 
 
+@lru_cache(maxsize=8)  # dragging a true box leaves the detections as they were
 def thinned(found: Detections, threshold: float) -> Detections:
     """After NMS, in the file's own order, which settles ties in score."""
     if threshold == 1 or len(found) < 2:

@@ -138,7 +138,7 @@ def _detections(
         label = WORDS[outcome[rank]] + (
             f": {data.names[class_id]} {found.score[rank]:.2f}" if now else ""
         )
-        label = label if now or len(ranks) <= 12 or result.hit[rank] else "✕"
+        label = label if now or len(ranks) <= 8 or result.hit[rank] else "✕"
         faded = not now and (current is not None or not result.hit[rank])
         if now:
             marks.append(Rect(xyxy, INTERSECTION, weight=0, faded=True, fill=0.35))

@@ -15,12 +15,12 @@ def _case(title: str, objects: list[Box], candidates: list[Box]) -> Scene:
 
 RIDER_SCENE = _case(
     "Rider on a motorcycle",
-    [Box(200, 232, 600, 463, MOTORCYCLE, look=4), Box(268, 128, 468, 412, PEDESTRIAN, look=RIDER)],
+    [Box(200, 232, 600, 463, MOTORCYCLE, look=4), Box(262, 136, 458, 432, PEDESTRIAN, look=RIDER)],
     [
         Box(212, 208, 588, 460, MOTORCYCLE, 0.93),
         Box(196, 236, 612, 472, MOTORCYCLE, 0.78),
         Box(246, 126, 540, 452, PEDESTRIAN, 0.86),
-        Box(256, 140, 516, 444, PEDESTRIAN, 0.71),
+        Box(236, 118, 524, 440, PEDESTRIAN, 0.71),
     ],
 )
 # The first two people overlap more than the third person's two boxes do.

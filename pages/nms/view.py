@@ -1,5 +1,6 @@
 """The picture, panel and controls at one step."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -118,16 +119,17 @@ def _marks(result: Suppression, narrator: Narrator, index: int, selected: int | 
     scores = result.scores_at(index, rows).tolist()
     for row, xyxy, score in zip(rows.tolist(), found.xyxy[rows].tolist(), scores, strict=True):
         number, class_id, label = narrator.numbers[row], found.class_id[row], ""
+        gone = settled[row] and not kept[row]
         if row in compared:
             lowered = step.kind == "discard" and result.rule.method != "hard"
             label = f"#{number} pc {score:.2f}" if lowered else f"#{number} IoU {compared[row]:.2f}"
         elif kept[row] or few or row in special:
-            label = f"#{number} {narrator.names[class_id]} {score:.2f}"
-        gone = settled[row] and not kept[row]
+            class_name = "" if gone else f" {narrator.names[class_id]}"
+            label = f"#{number}{class_name} {score:.2f}"
         label = f"✕ {label}" if gone and label else label
         faded = bool(gone or resting[row]) and row != selected
         weight = 3.5 if kept[row] else 1.5 if faded else 2
-        name, tip = f"candidates:{number}", narrator.about(row, index)
+        name, tip = f"candidates:{number}", partial(narrator.about, row, index)
         if row == step.best:
             marks.append(Rect(xyxy, INTERSECTION, weight=0, faded=True, fill=0.3))
         marks.append(

@@ -55,7 +55,7 @@ class Run:
             if self.busy or not (self.wanted and present and room):
                 return
             self.busy = True
-        workers.submit(train_on, self.trainer, BURST).add_done_callback(self._burst_done)
+        workers.training.submit(train_on, self.trainer, BURST).add_done_callback(self._burst_done)
 
     def _burst_done(self, burst: "Future[tuple[Trainer, Checkpoint | None]]") -> None:
         if burst.exception():

@@ -1,6 +1,6 @@
 """What a lesson can put on the picture. Positions are in the picture's pixels."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -26,7 +26,7 @@ class Rect(NamedTuple):
     faded: bool = False
     fill: float = 0
     name: str = ""  # "layer:index" lets the user drag it
-    tip: str = ""
+    tip: str | Callable[[], str] = ""  # a function, where the words are costly
     front: bool = False  # grabbed before any box under it
 
 

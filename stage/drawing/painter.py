@@ -44,16 +44,13 @@ class Painter:
             )
         return [ground, *images]
 
-    def marks(self, marks: Sequence[Mark], selected: str = "") -> list[Node]:
+    def marks(self, marks: Sequence[Mark]) -> list[Node]:
         """Everything but the clouds. Labels are placed for the last mark first."""
         shapes: list[Node] = []
-        boxes: list[Node] = []
         for mark in marks:
             match mark:
                 case Rect():
                     shapes += self._outline(mark)
-                    if mark.name:
-                        boxes.append(self._grip(mark, selected))
                 case Region():
                     corners = map(self._scaled, mark.boxes)
                     path = "".join(f"M{a} {b}H{c}V{d}H{a}z" for a, b, c, d in corners)
@@ -73,7 +70,12 @@ class Painter:
         return [
             ["g", {"fill": "none"}, *shapes],
             self._labels(marks),
-            ["g", {"class": "grips", "fill": "none"}, *boxes],
+        ]
+
+    def grips(self, marks: Sequence[Mark], selected: str) -> list[Node]:
+        """The invisible boxes that pointers and keys take hold of."""
+        return [
+            self._grip(mark, selected) for mark in marks if isinstance(mark, Rect) and mark.name
         ]
 
     def _outline(self, rect: Rect) -> list[Node]:
@@ -92,11 +94,10 @@ class Painter:
         return [["rect", frame | _stroke("#fff", rect.weight + 2.5, 0.85)], ["rect", line]]
 
     def _grip(self, rect: Rect, selected: str) -> Node:
-        """The invisible box that pointers and keys take hold of."""
         attributes = self._frame(rect.xyxy)
         attributes["data-box"] = attributes["data-follows"] = rect.name
         attributes["data-xyxy"] = rect.xyxy
-        attributes["aria-label"] = rect.tip or rect.label
+        attributes["aria-label"] = rect.tip() if callable(rect.tip) else rect.tip or rect.label
         attributes["tabindex"] = 0
         attributes["role"] = "button"
         if rect.name == selected:

@@ -29,7 +29,7 @@ class Request(Model):
     state: str = ""  # as JSON, which the browser keeps but never reads
     action: Annotated[str, Field(max_length=40)] = "refresh"
     value: Any = None
-    live: bool = False  # mid-gesture: the reply leaves out what cannot have changed
+    live: bool = False  # mid-gesture: the reply leaves out what a held pointer cannot use
     room: tuple[Length, Length] = (720, 450)  # for the picture, in units of 1/15 of the font size
     have: tuple[str, ...] = ()  # pictures that the browser holds
     route: str = ""
@@ -109,7 +109,8 @@ def _painted(frame: Frame, state: LessonState, request: Request) -> dict[str, An
         "parts": {
             "picture": painter.picture(frame.picture),
             "clouds": [canvas(marks, size)],
-            "marks": painter.marks(marks, state.selected),
+            "marks": painter.marks(marks),
+            **({} if request.live else {"grips": painter.grips(marks, state.selected)}),
             "panel": chrome.VEIL if state.veiled else [part for part in frame.panel if part],
             "controls": [part for part in frame.controls if part],
         },

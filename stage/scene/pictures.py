@@ -40,7 +40,7 @@ def picture_of(scene: Scene) -> Picture:
     named += [(box, f"objects:{index}") for index, box in enumerate(scene.objects)]
     figures = [
         Layer(f"figure/{box.class_id}/{box.look}", box.xyxy, name)
-        for box, name in sorted(named, key=lambda entry: entry[0].y2)  # nearer ones last
+        for box, name in sorted(named, key=lambda entry: street.depth(entry[0].y2, entry[0].look))
         if box.look != NO_FIGURE
     ]
     return Picture(scene.size, [Layer(f"backdrop/{scene.backdrop}", whole), *figures])

@@ -50,7 +50,7 @@ def _cloud(cloud: Cloud, frame: Frame, painter: Painter) -> Node:
         part = "stroke" if cloud.weight else "fill"
         paint = {part: cloud.palette[colour], f"{part}-opacity": round(opacity / 255, 2)}
         paths.append(node("path", d=f"M{x1} {y1}H{x2}V{y2}H{x1}z", **paint))
-    return node("g", *paths, fill="none", stroke_width=cloud.weight)
+    return node("g", *paths, fill="none", stroke_width=cloud.weight, shape_rendering="crispEdges")
 
 
 def to_svg(frame: Frame, ground: bool = True) -> str:
@@ -90,7 +90,7 @@ def to_svg(frame: Frame, ground: bool = True) -> str:
 
 
 def to_png(frame: Frame) -> bytes:
-    return workers.submit(svg_to_png, to_svg(frame), 2).result()
+    return workers.files.submit(svg_to_png, to_svg(frame), 2).result()
 
 
 def to_gif(frame_at: Callable[[int], Frame], last_step: int) -> bytes:
@@ -98,7 +98,7 @@ def to_gif(frame_at: Callable[[int], Frame], last_step: int) -> bytes:
     steps: Sequence[int] = [*range(min(last_step, MAX_GIF_FRAMES - 1)), last_step]
     ground = to_svg(Frame(frame_at(0).picture, [], [], []))
     overlays = [to_svg(frame_at(step), ground=False) for step in steps]
-    return workers.submit(svgs_to_gif, ground, overlays).result()
+    return workers.files.submit(svgs_to_gif, ground, overlays).result()
 
 
 def _image_name(scene: Scene) -> str:

@@ -21,6 +21,7 @@ from detection_core.files.reading import naming
 from detection_core.files.rows import MAX_CLASSES, MAX_NAME_LENGTH
 from detection_core.street import CLASS_NAMES
 
+from ..drawing.readouts import counted
 from ..scene.model import Scene, true_boxes
 from ..scene.pictures import encoded
 from ..scene.store import Upload
@@ -67,22 +68,36 @@ def understand(tray: Tray, new: Mapping[str, bytes], as_many: bool) -> Understoo
         if pictures:
             with naming(pictures[0]):
                 image, size = read_picture(new[pictures[0]])
-            waiting = {} if tray.photo else tray.files  # box files that came before their picture
+            # Box files may come before their picture, unless it brings its own.
+            waiting = {} if tray.photo or new_files else tray.files
             tray = Tray(
                 Photo(pictures[0], encoded(image, "jpeg"), size), waiting, tray.score_column
             )
-        files = read_boxes({**tray.files, **new_files}, score_column=tray.score_column)
-        # A new file of true boxes replaces the earlier ones, and likewise for candidates.
-        renewed = {files[name].scored for name in new_files if name in files}
-        stale = {n for n, file in files.items() if n not in new_files and file.scored in renewed}
-        files = {name: file for name, file in files.items() if name not in stale}
-        kept = {
-            name: data for name, data in {**tray.files, **new_files}.items() if name not in stale
+        brought = {**tray.files, **new_files}
+        files = read_boxes(brought, score_column=tray.score_column)
+        fresh = [files[name] for name in new_files if name in files]
+        stale = {
+            name
+            for name, file in files.items()
+            if name not in new_files and _gives_way(file, fresh, bool(tray.photo), as_many)
         }
+        files = {name: file for name, file in files.items() if name not in stale}
+        kept = {name: data for name, data in brought.items() if name not in stale}
         found = _gather(replace(tray, files=kept), files, as_many)
-        return replace(found, only_candidates=renewed == {True} and not pictures)
+        return replace(found, only_candidates={f.scored for f in fresh} == {True} and not pictures)
     except ValueError as error:
         return Understood(tray, error=str(error))
+
+
+def _gives_way(old: BoxFile, fresh: list[BoxFile], pictured: bool, as_many: bool) -> bool:
+    """New true boxes replace the old, and so do candidates. So does anything about other images."""
+    if any(file.scored == old.scored for file in fresh):
+        return True
+    if pictured or not fresh or (as_many and not old.scored):
+        return False
+    find = image_finder(old.images)
+    images = [image for file in fresh for image in file.images]
+    return "" not in (*images, *old.images) and not any(map(find, images))
 
 
 def _gather(tray: Tray, files: Mapping[str, BoxFile], as_many: bool) -> Understood:
@@ -113,7 +128,7 @@ def _gather(tray: Tray, files: Mapping[str, BoxFile], as_many: bool) -> Understo
         len(data.detections[0]),
     )
     summary = (
-        f"{title}: {width:g} × {height:g} px, {truths:,} true boxes, {candidates:,} candidates."
+        f"{title}: {width:g} × {height:g} px, {_boxes(truths, False)}, {_boxes(candidates, True)}."
     )
     return replace(
         found,
@@ -156,12 +171,15 @@ def _of_many(data: Dataset, photo: Photo | None) -> Upload:
     return Upload(data, photo.jpeg, data.images.index(image))
 
 
+def _boxes(count: int, scored: bool) -> str:
+    return counted(count, "candidate") if scored else counted(count, "true box", "true boxes")
+
+
 def _account(name: str, file: BoxFile) -> str:
     classes = list(dict.fromkeys(row.label for row in file.rows))
     listed = ", ".join(classes[:6]) + (f" and {len(classes) - 6} more" if len(classes) > 6 else "")
-    kind = "candidates" if file.scored else "true boxes"
     images = f" in {len(file.images):,} images" if len(file.images) > 1 else ""
-    line = f"{name}: {file.format}, {len(file.rows):,} {kind}{images}"
+    line = f"{name}: {file.format}, {_boxes(len(file.rows), file.scored)}{images}"
     return f"{line}; classes {listed}. {file.reading}".strip() if classes else f"{line}."
 
 

@@ -1,5 +1,7 @@
 """The lessons as one Streamlit app."""
 
+import gc
+import sys
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from threading import Thread
@@ -19,13 +21,14 @@ from .uploader import Uploader
 
 class Site:
     def __init__(self, lessons: Sequence[AnyLesson]) -> None:
-        threadpool_limits(1)  # BLAS threads would spin on the cores that other users need
         self.lessons = {lesson.slug: lesson for lesson in lessons}
         self.responder = Responder(self.lessons)
         self.route = live_route(self.responder)
 
     @asynccontextmanager
     async def lifespan(self, _: object) -> AsyncIterator[None]:
+        threadpool_limits(1)  # BLAS threads would spin on the cores that other users need
+        sys.setswitchinterval(0.001)  # or each frame waits 5 ms behind a thread drawing charts
         Thread(target=self._warm_up, daemon=True).start()
         yield
 
@@ -33,6 +36,7 @@ class Site:
         """Draw each lesson's first frame before anyone asks for it."""
         for slug in self.lessons:
             self.responder.respond(Request(id="", page=slug))
+        gc.freeze()  # so that later collections pass over all that is loaded by now
 
     def show(self) -> None:
         st.set_page_config(page_icon=ASSETS / "icon.svg", layout="wide")

@@ -104,7 +104,9 @@ class Uploader:
 
     def _read(self, tray: Tray, files: Mapping[str, bytes]) -> None:
         try:
-            found = workers.submit(understand, tray, files, self.lesson.takes_datasets).result()
+            found = workers.files.submit(
+                understand, tray, files, self.lesson.takes_datasets
+            ).result()
             key = store.put(found.upload) if found.upload else ""
         except (ValueError, BrokenExecutor) as error:
             found = Understood(tray, error=str(error))

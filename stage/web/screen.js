@@ -10,7 +10,8 @@ const SKELETON = `
     <div class="picture">
       <svg data-part="picture" aria-hidden="true"></svg>
       <div data-part="clouds"></div>
-      <svg data-part="marks" role="group" aria-label="Picture with boxes"></svg>
+      <svg data-part="marks" aria-hidden="true"></svg>
+      <svg data-part="grips" class="grips" role="group" aria-label="Boxes on the picture"></svg>
       <svg class="handles" aria-hidden="true"></svg>
       <div class="tip" hidden></div>
     </div>
@@ -48,7 +49,7 @@ export class Screen {
   }
 
   get boxes() {
-    return [...this.parts.marks.querySelectorAll("[data-box]")];
+    return [...this.parts.grips.querySelectorAll("[data-box]")];
   }
 
   cornersOf(box) {
@@ -92,7 +93,7 @@ export class Screen {
         override(part, this.#frameOf(xyxy));
       }
     }
-    const selected = this.parts.marks.querySelector("[data-selected]");
+    const selected = this.parts.grips.querySelector("[data-selected]");
     const corners = xyxy ?? (selected && this.cornersOf(selected));
     const nodes = [];
     if (corners) {

@@ -3,7 +3,6 @@ import time
 import psutil
 
 from pages.train import runs
-from stage import workers
 
 
 def until(condition, client=None):
@@ -23,8 +22,10 @@ def finish(client):
 def test_step_scrub_and_compare(visit):
     client = finish(finish(visit("train").act("one_burst")).act("one_burst"))
     assert "40 of 600 steps" in client.text
-    workers_and_their_trackers = [p for p in psutil.Process().children() if "loky" in str(p.cmdline())]
-    assert len(workers_and_their_trackers) <= workers.WORKERS + 1
+    workers_and_their_trackers = [
+        p for p in psutil.Process().children() if "loky" in str(p.cmdline())
+    ]
+    assert len(workers_and_their_trackers) <= 3
     assert client.act("step", 0).readouts == visit("train").readouts
     finish(client.act("log_loss", False).act("one_burst"))
     assert "earlier run" in client.text
