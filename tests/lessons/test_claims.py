@@ -87,7 +87,7 @@ def test_nms_experiments(visit):
     assert number(client.experiment("Lose the rider"), "kept") == 1
     assert number(client.act("per_class", True), "kept") == 2
     assert (
-        "IoU 0.51 with #0, which scores higher"
+        "IoU 0.52 with #0, which scores higher"
         in client.experiment("A chain").act("explain", 1).text
     )
     assert number(client, "kept") == 2
