@@ -1,5 +1,6 @@
 """Intersection over union, and its relatives."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -45,18 +46,18 @@ def overlap(a: Floats, b: Floats) -> Overlap:
     return Overlap((x1, y1, x2, y2), width, height, intersection, area_a, area_b, union, iou)
 
 
-def _all_pairs(a: ArrayLike, b: ArrayLike) -> tuple[Floats, Floats]:
-    return as_xyxy(a).T.copy()[:, :, None], as_xyxy(b).T.copy()[:, None, :]
-
-
 def pairwise_iou(a: ArrayLike, b: ArrayLike) -> Floats:
     """IoU of every box in `a` (N, 4) with every box in `b` (M, 4), as (N, M)."""
-    a, b = _all_pairs(a, b)
-    iou = np.empty((a.shape[1], b.shape[2]))
-    rows = max(1, 16_000 // max(1, b.shape[2]))  # a block whose working fits the CPU's cache
-    for start in range(0, len(iou), rows):
-        iou[start : start + rows] = overlap(a[:, start : start + rows], b).iou
-    return iou
+    return _pairwise(lambda a, b: overlap(a, b).iou, a, b)
+
+
+def _pairwise(measure: Callable[[Floats, Floats], Floats], a: ArrayLike, b: ArrayLike) -> Floats:
+    down, across = as_xyxy(a).T.copy()[:, :, None], as_xyxy(b).T.copy()[:, None, :]
+    table = np.empty((down.shape[1], across.shape[2]))
+    rows = max(1, 12_000 // max(1, across.shape[2]))  # a block whose working fits the CPU's cache
+    for start in range(0, len(table), rows):
+        table[start : start + rows] = measure(down[:, start : start + rows], across)
+    return table
 
 
 def hull(a: Floats, b: Floats) -> Floats:
@@ -73,7 +74,7 @@ def giou(a: Floats, b: Floats) -> Floats:
 
 
 def pairwise_giou(a: ArrayLike, b: ArrayLike) -> Floats:
-    return giou(*_all_pairs(a, b))
+    return _pairwise(giou, a, b)
 
 
 def unclamped(a: Floats, b: Floats) -> tuple[float, float | None]:

@@ -22,17 +22,20 @@ def nms(
     """
     rule = Rule(score_threshold, iou_threshold, per_class, suppress_at_threshold)
     corners = detections.xyxy.T.copy()
-    picks = []
+    picks: list[int] = []
     suppressed_by = np.full(len(detections), -1)
 
     for remaining in _passing_by_class(detections, rule):
         while remaining.size:
-            best, rivals = remaining[0], remaining[1:]
-            picks.append(best)
-            iou = overlap(corners[:, best], corners.take(rivals, axis=1)).iou
-            near_copy = rule.too_close(iou)
-            suppressed_by[rivals[near_copy]] = best
-            remaining = rivals[~near_copy]
+            batch = _best_with_near_copies(remaining, corners, rule, len(picks))
+            for best, near_copies in batch:
+                if suppressed_by[best] < 0:  # a box that has gone suppresses nothing
+                    picks.append(best)
+                    for rival in near_copies:
+                        if suppressed_by[rival] < 0:
+                            suppressed_by[rival] = best
+            remaining = remaining[len(batch) :]
+            remaining = remaining[suppressed_by[remaining] < 0]
 
     return Suppression(detections, rule, np.array(picks, int), suppressed_by, detections.score)
 
@@ -56,7 +59,7 @@ def soft_nms(
     rule = Rule(score_threshold, iou_threshold, per_class, suppress_at_threshold, method, sigma)
     corners = detections.xyxy.T.copy()
     score: Floats = detections.score.copy()
-    picks = []
+    picks: list[int] = []
     suppressed_by = np.full(len(detections), -1)
 
     for passing in _passing_by_class(detections, rule):
@@ -64,7 +67,7 @@ def soft_nms(
         while remaining.size:
             best = remaining[score[remaining].argmax()]
             rivals = remaining[remaining != best]
-            picks.append(best)
+            picks.append(int(best))
             iou = overlap(corners[:, best], corners.take(rivals, axis=1)).iou
             score[rivals] *= rule.decay(iou)
             too_low = score[rivals] < score_threshold
@@ -80,3 +83,23 @@ def _passing_by_class(detections: Detections, rule: Rule) -> list[Ints]:
     group = rule.group_of(detections)[passing]
     order = np.lexsort((-detections.score[passing], group))
     return np.split(passing[order], np.flatnonzero(np.diff(group[order])) + 1)
+
+
+def _best_with_near_copies(
+    remaining: Ints, corners: Floats, rule: Rule, picked: int
+) -> list[tuple[int, list[int]]]:
+    """The first few of `remaining`, each with the later boxes that overlap it too much.
+
+    numpy is slow to call and quick to run, so one call serves several boxes. The first picks
+    tend to drop their whole batch, so batches start small; they stop growing at the CPU's cache.
+    """
+    fewest, most = 300 // len(remaining), 12_000 // len(remaining)
+    few = max(1, fewest, min(picked // 2, most))
+    boxes = corners.take(remaining, axis=1)
+    too_close = rule.too_close(overlap(boxes[:, :few, None], boxes[:, None, :]).iou)
+    batch: list[tuple[int, list[int]]] = [(best, []) for best in remaining[:few].tolist()]
+    rows, columns = np.divmod(np.flatnonzero(too_close), len(remaining))
+    later = columns > rows
+    for row, rival in zip(rows[later].tolist(), remaining[columns[later]].tolist(), strict=True):
+        batch[row][1].append(rival)
+    return batch

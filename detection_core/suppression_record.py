@@ -3,12 +3,12 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
 
 import numpy as np
 
 from .boxes import Bools, Detections, Floats, Ints
 from .overlap import overlap
+from .suppression_steps import Steps
 
 
 @dataclass(frozen=True)
@@ -42,18 +42,6 @@ class Rule:
         return np.where(self.too_close(iou), 1 - iou, 1.0)
 
 
-class Step(NamedTuple):
-    """One line of the pseudocode, run once.
-
-    `group` is the class id (0 when classes compete together). A "filter" step with no
-    group stands for all the classes in which no box passes. `best` is the picked box.
-    """
-
-    kind: Literal["start", "filter", "pick", "compare", "discard", "done"]
-    group: int | None = None
-    best: int | None = None
-
-
 @dataclass(frozen=True, eq=False)
 class Suppression:
     detections: Detections
@@ -84,26 +72,18 @@ class Suppression:
         return iou
 
     @cached_property
-    def steps(self) -> list[Step]:
-        steps = [Step("start")]
-        for best, group in zip(self.picks.tolist(), self.group[self.picks].tolist(), strict=True):
-            if group != steps[-1].group:
-                steps.append(Step("filter", group))
-            steps += [Step(kind, group, best) for kind in ("pick", "compare", "discard")]
-        if not np.isin(self.group, self.group[self.picks]).all():
-            steps.append(Step("filter"))
-        return [*steps, Step("done")]
+    def steps(self) -> Steps:
+        groups = self.group[self.picks]
+        return Steps(self.picks, groups, some_group_is_empty=not np.isin(self.group, groups).all())
 
     @cached_property
     def settled_at(self) -> Ints:
         """For each box, the index of the step that keeps or drops it."""
         steps = self.steps
         settled = np.full(len(self.detections), len(steps) - 2)
-        for index, step in enumerate(steps):
-            if step.kind == "filter" and step.group is not None:
-                settled[self.group == step.group] = index
-            elif step.kind == "pick":
-                settled[step.best] = index
+        for first in steps.first_picks:
+            settled[self.group == steps.groups[first]] = steps.picked_at[first] - 1
+        settled[self.picks] = steps.picked_at
         dropped = self.suppressed_by >= 0
         settled[dropped] = settled[self.suppressed_by[dropped]] + 2
         return settled

@@ -85,7 +85,7 @@ def render(scene: Street, size: tuple[int, int]) -> Image.Image:
     picture = _canvas(scene.backdrop, (width, height)).copy()
     xyxy = scene.objects.xyxy * np.tile([width / WIDTH, height / HEIGHT], 2)
     corners = np.clip(xyxy, -width, 2 * width).round().astype(int).tolist()
-    feet = scene.objects.xyxy[:, 3]
+    feet = scene.objects.xyxy[:, 3].tolist()
     for index in sorted(range(len(feet)), key=lambda i: depth(feet[i], scene.looks[i])):
         x1, y1, x2, y2 = corners[index]
         if x2 > x1 and y2 > y1:

@@ -3,7 +3,8 @@
 import numpy as np
 
 from detection_core.boxes import Ints
-from detection_core.suppression_record import Step, Suppression
+from detection_core.suppression_record import Suppression
+from detection_core.suppression_steps import Step
 from stage.drawing.nodes import Node, node
 from stage.drawing.readouts import counted, says
 

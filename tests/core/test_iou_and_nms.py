@@ -185,6 +185,20 @@ def test_soft_nms_and_its_steps_against_a_plain_loop(rows, method):
     assert not left
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_nms_over_many_batches(seed):
+    random = np.random.default_rng(seed)
+    xyxy = cxcywh_to_xyxy(random.integers([0, 0, 20, 20], [150, 150, 40, 40], (900, 4)))
+    found = Detections(xyxy, random.random(900).round(2), random.integers(2, size=900))
+    close = (pairwise_iou(xyxy, xyxy) >= 0.5) & (found.class_id == found.class_id[:, None])
+    keep, by = [], [-1] * 900
+    for box in np.argsort(-found.score, kind="stable").tolist():
+        by[box] = next((kept for kept in keep if close[kept, box]), -1)
+        keep += [box] * (by[box] < 0)
+    result = nms(found, score_threshold=0)
+    assert (result.keep.tolist(), result.suppressed_by.tolist()) == (keep, by)
+
+
 def test_steps_go_through_every_class():
     found = Detections([(0, 0, 9, 9)] * 5, [0.9, 0.8, 0.1, 0.7, 0.2], [0, 0, 0, 2, 5])
     result = nms(found)
