@@ -145,10 +145,9 @@ class Lab:
 
     def upload(self, *files: Path) -> Self:
         self.settle_below()
-        chooser = self.page.locator("input[type=file]")
-        used = chooser.element_handle()
-        chooser.set_input_files(files)
-        self.page.wait_for_function("input => !input.isConnected", arg=used, timeout=60_000)
+        receipt = self.page.locator('[class*="st-key-received-"]').get_attribute("class")
+        self.page.locator("input[type=file]").set_input_files(files)
+        self.page.locator(f'[class="{receipt}"]').wait_for(state="detached", timeout=60_000)
         return self.settle_below()
 
     def download(self, name: str, folder: Path) -> Path:

@@ -21,10 +21,7 @@ from .raster import svg_to_png, svgs_to_gif
 
 WIDTH, HEIGHT, CAPTION_HEIGHT = 800, 600, 36
 MAX_GIF_FRAMES = 100
-FONTS = (
-    "Source Sans 3, Source Sans Pro, Segoe UI, Helvetica, Arial, Liberation Sans, DejaVu Sans, "
-    "sans-serif"
-)
+FONTS = "Source Sans Pro, Segoe UI, Helvetica, Arial, Liberation Sans, DejaVu Sans, sans-serif"
 
 
 def _element(tree: Node) -> Element:

@@ -15,9 +15,10 @@ class Desk:
     """One plain object, because any use of `st.session_state` can end a run half way."""
 
     inbox: dict[str, Any] | None = None
-    uploads: int = 0
+    received: set[str] = field(default_factory=set)  # the ids of the files that were read
     understood: Understood | None = None
     upload_key: str = ""
+    upload_commit_id: object = None  # until the next commit, the stage may not show it yet
     answered: tuple[object, str | None] = (None, None)  # the last slow request, and its reply
     exhibits: tuple[object, list[Exhibit]] = field(default_factory=lambda: (None, []))
 

@@ -55,7 +55,7 @@ class Site:
         slug = st.navigation(list(pages.values()), position="top").url_path or slugs[0]
         lesson = self.lessons[slug]
         now = committed(lesson)
-        uploader = Uploader(self.lessons, lesson, now.state if now else lesson.start(), desk())
+        uploader = Uploader(self.lessons, lesson, now, desk())
         uploader.receive()
         wanted = mount(self.responder, slug, desk(), now)
         if wanted in slugs and wanted != slug:

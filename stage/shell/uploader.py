@@ -16,7 +16,7 @@ from ..scene import store
 from ..scene.model import ASSETS, Scene
 from ..sharing import saving
 from ..sharing.uploads import Photo, Tray, Understood, scene_of, understand, with_objects_of
-from .desk import Desk
+from .desk import Committed, Desk
 
 FORMATS = (
     "A picture with YOLO, COCO, VOC or CSV boxes, or a saved lesson. "
@@ -28,22 +28,31 @@ FORMATS = (
 class Uploader:
     lessons: Lessons
     lesson: AnyLesson
-    state: LessonState
+    now: Committed | None
     desk: Desk
 
+    @property
+    def state(self) -> LessonState:
+        return self.now.state if self.now else self.lesson.start()
+
+    @property
+    def commit_id(self) -> object:
+        return self.now and self.now.id
+
     def _key(self, widget: str) -> str:
-        """A new key after each upload empties the widgets."""
-        return f"{widget}-{self.desk.uploads}"
+        """A new key after each upload resets the questions about the last one."""
+        return f"{widget}-{len(self.desk.received)}"
 
     def receive(self) -> None:
         """Act on new files, or on a changed reading of the last ones."""
-        uploaded = st.session_state.get(self._key("files"))
+        listed = st.session_state.get("uploader") or []
+        uploaded = [file for file in listed if file.file_id not in self.desk.received]
         reading = {
             name: st.session_state.get(self._key(name)) for name in ("score_column", "image")
         }
         if uploaded:
             self._open({file.name: file.getvalue() for file in uploaded})
-            self.desk.uploads += 1
+            self.desk.received.update(file.file_id for file in uploaded)
             if context := get_script_run_ctx(suppress_warning=True):
                 for file in uploaded:  # what is needed of it is now in the tray
                     context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
@@ -54,9 +63,9 @@ class Uploader:
 
     def show(self) -> None:
         label = "Open your own files" if self.lesson.takes_files else "Open a saved lesson"
-        st.file_uploader(label, accept_multiple_files=True, key=self._key("files"))
-        if self.lesson.takes_files:
-            st.caption(FORMATS)
+        st.file_uploader(label, accept_multiple_files=True, key="uploader")
+        with st.container(key=self._key("received")):
+            st.caption(FORMATS if self.lesson.takes_files else f"Its name ends in {saving.SUFFIX}.")
         found = self.desk.understood
         if found is None:
             return
@@ -92,7 +101,8 @@ class Uploader:
         """New box files join the earlier ones, or else the picture that is on the stage."""
         earlier, scene = self.desk.understood, self.state.scene
         on_stage = self.desk.upload_key in self.state.uploads().values()
-        if earlier and (earlier.upload is None or on_stage):
+        on_its_way = self.commit_id == self.desk.upload_commit_id
+        if earlier and (earlier.upload is None or on_stage or on_its_way):
             return replace(earlier.tray, image="")
         if scene.picture in ("astronaut", "coffee"):
             name = f"{scene.picture}.jpg"
@@ -113,7 +123,7 @@ class Uploader:
         self.desk.understood = found
         if found.upload is None:
             return
-        self.desk.upload_key = key
+        self.desk.upload_key, self.desk.upload_commit_id = key, self.commit_id
         notice = " ".join([*found.account[:4], "Undo brings back the last scene."])
         if len(found.upload.boxes.images) > 1:
             self.desk.send("dataset", key, notice)

@@ -26,11 +26,12 @@ export function listenToControls(root, session, commands) {
     return newest.get(control);
   };
 
-  let slid = null; // the last value of the slider in hand
+  let slid = null; // the last move of the slider in hand
   const slide = (slider, value) => {
     touch(slider);
-    if (value !== slid) session.act(slider.dataset.act, value, { live: true });
-    slid = value;
+    const move = `${slider.dataset.act} ${value}`;
+    if (move !== slid) session.act(slider.dataset.act, value, { live: true });
+    slid = move;
   };
 
   const settle = (control) => {

@@ -66,6 +66,15 @@ def test_boxes_drawn_on_a_picture_outlast_its_candidates(lab, photo, write):
     assert lab.stage.locator("[data-box]").count() == 1
 
 
+def test_a_file_that_arrives_while_another_is_being_read(lab, photo, write):
+    chooser = lab.open("nms").page.locator("input[type=file]")
+    chooser.set_input_files(photo)
+    lab.page.wait_for_timeout(150)
+    chooser.set_input_files(write("found.csv", CANDIDATES))
+    expect(lab.readout("candidates")).to_have_text("4")
+    assert lab.page.evaluate("detectionLab.screen.size") == [2000, 1000]
+
+
 def test_the_score_column_can_be_switched(lab, photo, write):
     lab.open("nms").upload(photo, write("yard.txt", "0 0.87 0.5 0.5 0.2 0.4"))
     assert lab.read("passed") == ["0"]
