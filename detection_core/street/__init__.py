@@ -70,13 +70,8 @@ def depth(foot: float, look: int) -> tuple[bool, float]:
 
 
 @lru_cache(maxsize=BACKDROPS)
-def _small_backdrop(seed: int) -> Image.Image:
-    return draw_backdrop(seed, 0.8).reduce(2)
-
-
-@lru_cache(maxsize=BACKDROPS)
 def _canvas(seed: int, size: tuple[int, int]) -> Image.Image:
-    return _small_backdrop(seed).resize(size, Image.Resampling.BILINEAR)
+    return draw_backdrop(seed, 0.8).reduce(2).resize(size, Image.Resampling.BILINEAR)
 
 
 def render(scene: Street, size: tuple[int, int]) -> Image.Image:

@@ -33,9 +33,13 @@ class Site:
         yield
 
     def _warm_up(self) -> None:
-        """Draw each lesson's first frame before anyone asks for it."""
+        """Draw each lesson's first scene, at every step, before anyone asks for it."""
         for slug in self.lessons:
             self.responder.respond(Request(id="", page=slug))
+        for slug, lesson in self.lessons.items():
+            frame = lesson.view(lesson.start())
+            for step in range(frame.last_step * frame.clicker_steps):
+                self.responder.respond(Request(id="", page=slug, action="step", value=step))
         gc.freeze()  # so that later collections pass over all that is loaded by now
 
     def show(self) -> None:
