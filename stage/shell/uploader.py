@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from detection_core.files.reading import naming
 from detection_core.files.yolo import SCORE_COLUMNS
@@ -46,7 +47,9 @@ class Uploader:
     def receive(self) -> None:
         """Act on new files, or on a changed reading of the last ones."""
         listed = st.session_state.get("uploader") or []
-        uploaded = [file for file in listed if file.file_id not in self.desk.received]
+        # After a restart the browser still lists files that the server no longer has.
+        held = (file for file in listed if isinstance(file, UploadedFile))
+        uploaded = [file for file in held if file.file_id not in self.desk.received]
         reading = {
             name: st.session_state.get(self._key(name)) for name in ("score_column", "image")
         }
