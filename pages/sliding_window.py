@@ -215,7 +215,7 @@ def _work(shrunk: tuple[int, int], every: int) -> list[Node]:
     ]
     header = ["input", *(f"{height}×{width}×3" for width, height in inputs)]
     why = (
-        "Only the first layer's work is shared, so this network saves little."
+        "Only the first layers' work is shared, so this network saves little."
         if every == 1
         else "At this stride most windows are skipped, but one pass still scores them all."
     )

@@ -64,6 +64,7 @@ class Frame:
     answer: Sequence[Mark] = ()  # marks that a veiled stop hides
     last_step: int = 0
     clicker_steps: bool = True  # False where there are too many to walk in a lecture
+    lede: str = ""  # in place of the lesson's own, where that does not fit this view
     says: str = ""  # one line for an exported picture
     draws: str = ""  # the layer that dragging on empty ground adds to
     refresh: bool = False  # ask again soon: something is running

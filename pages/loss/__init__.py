@@ -19,6 +19,10 @@ from . import one_label, weighting
 from .state import State, guess_on
 
 MODES = {"one": "One label", "sizes": "Small and large", "grid": "Whole grid"}
+LEDES = {
+    "sizes": "The same error in pixels hurts a small box more. Should the loss charge it more?",
+    "grid": "A detector's loss adds up every cell, and most cells are empty. Raise the grid size.",
+}
 VIEWS = {"one": one_label.view, "sizes": weighting.sizes_view, "grid": weighting.grid_view}
 
 
@@ -35,7 +39,8 @@ def view(state: State) -> Frame:
         ),
     ]
     panel = [c.tabs("Show", "mode", state.mode, MODES), *frame.panel]
-    return replace(frame, panel=panel, controls=[*frame.controls, *switches])
+    controls = [*frame.controls, *switches]
+    return replace(frame, panel=panel, controls=controls, lede=LEDES.get(state.mode, ""))
 
 
 def exhibits(state: State) -> list[Exhibit]:

@@ -27,9 +27,11 @@ _KEYS = node(
 )
 
 
-def head(place: Place, route: Route) -> list[Node]:
+def head(place: Place, frame: Frame, route: Route) -> list[Node]:
     lesson, state = place
-    line = node("p.lede.caption" if state.caption else "p.lede", state.caption or lesson.lede)
+    line = node(
+        "p.lede.caption" if state.caption else "p.lede", state.caption or frame.lede or lesson.lede
+    )
     keys = node("button", "?", popovertarget="lab-keys", aria_label="List of keys")
     if state.lecture:
         where = "" if state.stop is None else f"{state.stop + 1} / {len(route)}"
@@ -89,6 +91,7 @@ def _route_editor(place: Place, route: Route) -> Node:
         c.group(
             c.button("Add this view as a stop", "route", ["add", 0], "primary"),
             c.button("Back to the built-in route", "route", ["reset", 0]),
+            node("button", "Undo route change", data_do="undoRoute"),
         ),
         id="lab-route",
         popover="auto",

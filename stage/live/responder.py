@@ -79,7 +79,7 @@ class Responder:
         if request.live:
             return reply
         reply["parts"] |= {
-            "head": chrome.head(turn.place, turn.route),
+            "head": chrome.head(turn.place, frame, turn.route),
             "tools": chrome.tools(turn.place, frame),
         }
         return reply | {

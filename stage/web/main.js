@@ -41,6 +41,10 @@ class Stage {
     listenToControls(this.screen.root, this.session, {
       undo: () => this.session.undo(),
       redo: () => this.session.redo(),
+      undoRoute: () => {
+        this.memory.undoRoute();
+        this.session.act("refresh");
+      },
       copy: () => this.#copyLink(),
       files: () => this.below.showFiles(),
       go: (page) => this.session.act("open", this.memory.opening(page)),

@@ -1,5 +1,6 @@
 // What the browser remembers: each lesson's last state, the user's scene and their route.
 const TAB_KEY = "detection-lab";
+const MAX_EARLIER_ROUTES = 30;
 const ROUTE_KEY = "detection-lab-route-v1";
 
 /** Storage can be full or forbidden. The app then works on, and forgets on reload. */
@@ -16,6 +17,7 @@ export class Memory {
     states: {},
     scene: "",
     shownOn: [],
+    earlierRoutes: [],
   };
   #route = attempt(() => localStorage.getItem(ROUTE_KEY)) ?? "";
   #lastScene = "";
@@ -31,8 +33,19 @@ export class Memory {
   }
 
   set route(route) {
-    if (route !== this.#route) attempt(() => localStorage.setItem(ROUTE_KEY, route));
+    if (route === this.#route) return;
+    this.#tab.earlierRoutes = [...this.#tab.earlierRoutes.slice(-MAX_EARLIER_ROUTES), this.#route];
+    this.#storeRoute(route);
+  }
+
+  /** Removing a stop, or opening someone else's file, must not cost a lecturer their route. */
+  undoRoute() {
+    this.#storeRoute(this.#tab.earlierRoutes.pop() ?? this.#route);
+  }
+
+  #storeRoute(route) {
     this.#route = route;
+    attempt(() => localStorage.setItem(ROUTE_KEY, route));
   }
 
   /** A lesson opens as it was left, on the user's scene if that has changed since. */

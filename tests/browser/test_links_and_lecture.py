@@ -69,6 +69,7 @@ def test_a_lecturer_makes_and_saves_their_own_route(new_lab, tmp_path):
     lab.stage.get_by_label("Caption").fill("How many <cells>?")
     lab.stage.get_by_label("Hide the answer").check()
     lab.press("Add this view as a stop").press("Move up stop 23").press("Remove stop 1")
+    lab.press("Back to the built-in route").press("Undo route change")
     lab.page.keyboard.press("Escape")
 
     other = new_lab().open("practice").upload(lab.download("Save", tmp_path))
