@@ -7,7 +7,6 @@ from pydantic import TypeAdapter
 
 from detection_core import (
     Grid,
-    Objects,
     cxcywh_to_xyxy,
     encode,
     to_fractions,
@@ -51,13 +50,6 @@ _, BX, BY, BW, BH = TERM_COLOURS
 
 class State(LessonState):
     pass
-
-
-def _labelled(state: State) -> Objects:
-    """The one object that the vector describes, or none."""
-    objects, index = state.scene.objects_inside(), focus(state)
-    rows = [] if index is None else [index]
-    return Objects(objects.xyxy[rows], objects.class_id[rows])
 
 
 def _written(form: str, box: Box, scene: Scene) -> Floats:
@@ -104,7 +96,8 @@ def add_class(state: State, name: Any) -> State:
 
 
 def view(state: State) -> Frame:
-    scene, index, labelled = state.scene, focus(state), _labelled(state)
+    scene, index = state.scene, focus(state)
+    labelled = scene.object_inside(index)
     y = encode(labelled, Grid(1, scene.size, len(scene.names))).tensor[0, 0]
     class_id = int(labelled.class_id[0]) if len(labelled) else min(state.pen, len(scene.names) - 1)
     marks = [*object_marks(scene, index), Label((0, 0), "(0, 0)"), Label(scene.size, "(1, 1)")]
@@ -215,7 +208,7 @@ def as_python(state: State) -> str:
     scene = state.scene
     return script(
         template,
-        objects=objects_source(_labelled(state)),
+        objects=objects_source(scene.object_inside(focus(state))),
         size=scene.size,
         classes=len(scene.names),
     )

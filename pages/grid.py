@@ -11,7 +11,7 @@ from detection_core.grid import Encoding, shape_iou
 from stage.drawing import controls as c
 from stage.drawing.cells import all_cells, cell_actions, cell_fields, focus, picked_cell
 from stage.drawing.colours import ACCENT, BAD, GREY, INK, class_colour
-from stage.drawing.marks import Cloud, Dot, Mark, Rect, Ruler, grid_lines, object_marks
+from stage.drawing.marks import MAX_TRUTHS, Cloud, Dot, Mark, Rect, Ruler, grid_lines, object_marks
 from stage.drawing.nodes import Node, node
 from stage.drawing.painter import canvas
 from stage.drawing.plots import Series, chart
@@ -46,7 +46,7 @@ ANCHOR_PLACES = (
 
 def _anchors_on(scene: Scene) -> tuple[Box, ...]:
     return tuple(
-        Box(0, 0, 0, 0).at(xyxy) for xyxy in to_pixels(ANCHOR_PLACES, scene.size).round().tolist()
+        Box.spanning(xyxy) for xyxy in to_pixels(ANCHOR_PLACES, scene.size).round().tolist()
     )
 
 
@@ -93,20 +93,20 @@ def view(state: State) -> Frame:
         ),
         Rect(grid.cell_xyxy(row, column).tolist(), INK, weight=3),
     ]
-    centres = xyxy_to_cxcywh(objects.xyxy)[:60, :2].tolist()
+    centres = xyxy_to_cxcywh(objects.xyxy)[:MAX_TRUTHS, :2].tolist()
     answer += [
         Dot(centre, class_colour(class_id))
         for centre, class_id in zip(centres, objects.class_id, strict=False)
     ]
     answer += [
         Rect(objects.xyxy[lost].tolist(), BAD, label="✕ label lost", fill=0.25)
-        for lost in encoding.dropped[:60]
+        for lost in encoding.dropped[:MAX_TRUTHS]
     ]
     if state.decoded:
         found = decode(encoding.tensor, grid)
         answer += [
             Rect(xyxy, INK, "prediction", "decoded")
-            for xyxy in found.xyxy[found.score > 0][:60].tolist()
+            for xyxy in found.xyxy[found.score > 0][:MAX_TRUTHS].tolist()
         ]
     if len(here):
         answer += _rulers(objects.xyxy[here[0]], grid.cell_xyxy(row, column), y)

@@ -52,7 +52,7 @@ def _answer(exercise: Exercise, attempt: Attempt) -> list[float | None]:
 
 def _numbers(exercise: Exercise, attempt: Attempt) -> list[float]:
     values = [value or 0 for value in _answer(exercise, attempt)]
-    return list(Box(0, 0, 0, 0).at(values).xyxy) if exercise.kind == "box" else values
+    return list(Box.spanning(values).xyxy) if exercise.kind == "box" else values
 
 
 def _now(state: State) -> tuple[Exercise, Attempt]:

@@ -255,7 +255,7 @@ def send(state: State, _: Any) -> Visit:
     found = found.take(np.argsort(-found.score, kind="stable")[:MAX_DRAWN])
     names = tuple(dict.fromkeys([*scene.names, *CLASS_NAMES]))
     drawn = [
-        Box(0, 0, 0, 0, names.index(CLASS_NAMES[class_id]), round(score, 4)).at(xyxy)
+        Box.spanning(xyxy, class_id=names.index(CLASS_NAMES[class_id]), score=round(score, 4))
         for xyxy, score, class_id in zip(
             found.xyxy.round(1).tolist(), found.score.tolist(), found.class_id, strict=True
         )

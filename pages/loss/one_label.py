@@ -6,7 +6,6 @@ import numpy as np
 
 from detection_core import (
     Grid,
-    Objects,
     detection_loss,
     encode,
     pairwise_iou,
@@ -16,7 +15,7 @@ from detection_core import (
 from detection_core.boxes import Floats
 from stage.drawing import controls as c
 from stage.drawing.colours import INK, class_colour
-from stage.drawing.marks import Mark, Rect
+from stage.drawing.marks import MAX_TRUTHS, Mark, Rect
 from stage.drawing.nodes import Child, Node, node
 from stage.drawing.readouts import bar, channels, says, shown_classes, stat, stats, table, tint
 from stage.lesson import Frame
@@ -38,9 +37,8 @@ def _true_class(state: State) -> int:
 
 def vectors(state: State) -> tuple[Floats, Floats]:
     """The prediction and the label."""
-    scene, index, objects = state.scene, _target(state), state.scene.objects_inside()
-    rows = [] if index is None else [index]
-    truth = Objects(objects.xyxy[rows], objects.class_id[rows])
+    scene = state.scene
+    truth = scene.object_inside(_target(state))
     y = encode(truth, Grid(1, scene.size, len(scene.names))).tensor[0, 0]
     y_hat = np.zeros_like(y)
     y_hat[:5] = state.pc, *to_fractions(xyxy_to_cxcywh(state.guess[0].xyxy), scene.size)
@@ -68,7 +66,7 @@ def view(state: State) -> Frame:
                 name=f"objects:{i}",
                 tip=scene.names[box.class_id],
             )
-            for i, box in enumerate(scene.objects[:60])
+            for i, box in enumerate(scene.objects[:MAX_TRUTHS])
         ]
     marks.insert(
         0,

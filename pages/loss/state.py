@@ -47,4 +47,4 @@ def guess_on(scene: Scene) -> tuple[Box]:
         else (0.3 * width, 0.5 * height, 0.6 * width, 0.8 * height)
     )
     moved = np.add(true, [0.17 * width, -0.24 * height, 0.1 * width, -0.12 * height])
-    return (Box(0, 0, 0, 0).at(moved.clip(0, scene.size * 2).round().tolist()),)
+    return (Box.spanning(moved.clip(0, scene.size * 2).round().tolist()),)

@@ -76,12 +76,10 @@ def _write(state: S, box: Box | None) -> S:
 def add(state: S, layer: str, xyxy: Any) -> S:
     """A full layer gives up its last box."""
     scene = state.scene
-    box = Box(0, 0, 0, 0, min(state.pen, len(scene.names) - 1)).at(CORNERS.validate_python(xyxy))
+    box = Box.spanning(CORNERS.validate_python(xyxy), class_id=min(state.pen, len(scene.names) - 1))
     if layer == "candidates":
-        index, box = (
-            candidates_of(scene).first_drawn + len(scene.drawn),
-            box._replace(score=NEW_SCORE),
-        )
+        index = candidates_of(scene).first_drawn + len(scene.drawn)
+        box = box._replace(score=NEW_SCORE)
     elif layer == "objects":
         index = len(scene.objects)
     else:

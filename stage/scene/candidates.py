@@ -45,7 +45,7 @@ class Candidates(NamedTuple):
 
     def box(self, row: int) -> Box:
         class_id, score = int(self.found.class_id[row]), float(self.found.score[row])
-        return Box(0, 0, 0, 0, class_id, score).at(self.found.xyxy[row].tolist())
+        return Box.spanning(self.found.xyxy[row].tolist(), class_id=class_id, score=score)
 
 
 @lru_cache(maxsize=128)

@@ -13,7 +13,7 @@ def seeded(title: str, seed: int, count: int | None = None, anywhere: bool = Fal
 
 def from_street(title: str, scene: street.Street) -> Scene:
     rows = zip(scene.objects.xyxy.tolist(), scene.objects.class_id, scene.looks, strict=True)
-    objects = tuple(Box(0, 0, 0, 0, int(c), look=look).at(xyxy) for xyxy, c, look in rows)
+    objects = tuple(Box.spanning(xyxy, class_id=int(c), look=look) for xyxy, c, look in rows)
     return Scene(title=title, backdrop=scene.backdrop, objects=objects)
 
 

@@ -48,6 +48,11 @@ class Box(NamedTuple):
     def xyxy(self) -> Corners:
         return self.x1, self.y1, self.x2, self.y2
 
+    @staticmethod
+    def spanning(xyxy: Sequence[float], **fields: Any) -> "Box":
+        """A new box between two opposite corners."""
+        return Box(0, 0, 0, 0, **fields).at(xyxy)
+
     def at(self, xyxy: Sequence[float]) -> "Box":
         """The same box elsewhere. A corner past its opposite flips it."""
         xa, ya, xb, yb = map(float, xyxy)
@@ -129,3 +134,8 @@ class Scene(Model):
         """The true boxes cut to the picture, as a label for training needs them."""
         objects = as_objects(self.objects)
         return Objects(objects.xyxy.clip(0, self.size * 2), objects.class_id)
+
+    def object_inside(self, index: int | None) -> Objects:
+        """One of `objects_inside`, or none."""
+        objects, rows = self.objects_inside(), [] if index is None else [index]
+        return Objects(objects.xyxy[rows], objects.class_id[rows])
