@@ -148,7 +148,7 @@ def _terms(
 def _working(state: State, place: int, predicted: float, true: float) -> str:
     if 1 <= place <= 4:
         root = "√" if state.square_roots and place >= 3 else ""
-        return f"{'5 × ' * state.weigh_coordinates}({root}{predicted:.2f} − {root}{true:.2f})²"
+        return f"{'5 × ' * state.weigh_coordinates}({root}{predicted:.3f} − {root}{true:.3f})²"
     weight = "0.5 × " if state.weigh_empty and not place and not true else ""
     if state.log_loss:
         return f"{weight}−ln {predicted:.2f}" if true else f"{weight}−ln(1 − {predicted:.2f})"

@@ -39,6 +39,9 @@ def view(state: State) -> Frame:
     else:
         sentence = narrator.warning() or says(narrator.sentence(step))
     counts = len(candidates.found), int(result.passed.sum()), len(result.picks)
+    edited = (
+        ", edited" if scene.changed or (scene.drawn and scene.source in ("network", "file")) else ""
+    )
     panel = [
         stats(
             stat("candidates", str(counts[0]), "candidates"),
@@ -50,7 +53,7 @@ def view(state: State) -> Frame:
         narrator.pseudocode(step),
         sentence,
         _rule_controls(state, None if selected is None else number),
-        note(f"Candidates: {ORIGINS[scene.source]}. pc is a box's score."),
+        note(f"Candidates: {ORIGINS[scene.source]}{edited}. pc is a box's score."),
     ]
     second = (
         c.slider("Sigma", "sigma", state.sigma, 0.05, 1, 0.05)

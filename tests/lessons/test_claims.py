@@ -63,6 +63,11 @@ def test_loss_experiments(visit):
     assert "4.0 times" in client.act("square_roots", True).text
 
 
+def test_a_loss_term_can_be_checked_by_hand(visit):
+    client = visit("loss").act("select", "guess:0").act("place", [304, 128, 568, 328])
+    assert "(0.456 − 0.720)²0.0697" in client.text
+
+
 def test_grid_experiments(visit):
     client = visit("grid")
     assert "7.12 cells wide" in client.experiment("Wider than its cell").text
@@ -135,5 +140,6 @@ def test_evaluate_experiments(visit):
 def test_a_deleted_candidate_leaves_the_others_their_numbers(visit):
     client = visit("nms").act("explain", 3).act("delete")
     assert number(client, "candidates") == 360
+    assert "real output, edited" in client.text
     assert "no box #3" in client.act("explain", 3).reply["notice"]
     assert "#360 " in client.act("explain", 360).text
