@@ -19,6 +19,7 @@ from scripts.driving import ROOT, Lab, Server
 from .common import SEED, candidates_file, coco_files, header, row
 
 MOVES = 90
+SWEEPS = 3  # a 95th percentile of fewer moves is mostly chance
 FRAME_SECONDS = 1 / 60
 SCENES: tuple[tuple[str, ...], ...] = (  # page, scene, what to press first
     *(
@@ -100,7 +101,8 @@ def _sweep(lab: Lab, target: Locator, longest_pause: float) -> tuple[list[float]
 
 def _drag(lab: Lab, target: Locator) -> tuple[float, float, float]:
     """Median and 95th percentile of input to paint in ms, and updates a second."""
-    delays, _ = _sweep(lab, target, FRAME_SECONDS)  # a real mouse is not in step with the display
+    # A real mouse is not in step with the display.
+    delays = [each for _ in range(SWEEPS) for each in _sweep(lab, target, FRAME_SECONDS)[0]]
     updates, seconds = _sweep(lab, target, 0)  # one move for every frame
     return float(np.median(delays)), float(np.percentile(delays, 95)), len(updates) / seconds
 

@@ -19,7 +19,7 @@ from playwright.sync_api import sync_playwright
 from detection_core.pretrained import weights
 from scripts.chromium import launch
 from scripts.driving import ROOT, Lab, Server
-from stage import workers
+from stage.processes import IDLE_SECONDS
 
 from .common import SEED, header, row
 from .student import Student
@@ -93,7 +93,7 @@ def _detect(lab: Lab) -> float:
 
 def _peak(worker: psutil.Process) -> float:
     """Until the worker ends, which it does once it has been idle."""
-    peak, deadline = 0.0, time.monotonic() + 5 * workers.IDLE_SECONDS
+    peak, deadline = 0.0, time.monotonic() + 5 * IDLE_SECONDS
     while (now := _megabytes(worker)) and time.monotonic() < deadline:
         peak = max(peak, now)
         time.sleep(0.01)
@@ -126,7 +126,7 @@ def _in_the_app(photos: list[Path], peer_seconds: float) -> None:
         row(f"A set of {IN_SET} while {DRAGGING} users drag, s a photo", _detect(lab) / IN_SET, "–")
         row("Their replies, 95th percentile, ms", float(np.percentile(drags.result(), 95)), 100)
         row("The worker's peak, MB", peak.result(), "1,000")
-        row(f"The worker after {workers.IDLE_SECONDS} s idle, MB", _megabytes(worker), 0)
+        row(f"The worker after {IDLE_SECONDS} s idle, MB", _megabytes(worker), 0)
 
 
 def _labels(photos: list[Path]) -> Path:

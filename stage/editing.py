@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from detection_core.boxes import Floats
-from detection_core.street.figures import RIDER
+from detection_core.street.drawings import RIDER
 
 from .actions import Undo, action, checking_value
 from .layers import Layer

@@ -22,6 +22,7 @@ from .drawing.controls import (
 )
 from .drawing.exhibits import Exhibit
 from .drawing.glossary import explained, term
+from .drawing.images import data_url, image_url, to_jpeg
 from .drawing.legend import key
 from .drawing.marks import (
     MAX_TRUTHS,
@@ -43,7 +44,7 @@ from .drawing.marks import (
 )
 from .drawing.nodes import Child, Node, node
 from .drawing.numbers import against, as_number, fixed, operands, short
-from .drawing.painter import canvas
+from .drawing.painter import canvas, small_picture
 from .drawing.plots import Chart, Series, small_plot
 from .drawing.readouts import (
     TERM_COLOURS,
@@ -86,9 +87,6 @@ from .scene.pictures import (
     Sprite,
     Street,
     Upload,
-    data_url,
-    encoded,
-    image_url,
     sprite_bytes,
 )
 from .scene.scene import MAX_DRAWN, Scene
@@ -117,3 +115,4 @@ from .sharing.scripts import (
 )
 from .state import LessonState
 from .workers import training as training_worker
+from .workers import training_remark

@@ -7,7 +7,7 @@ import numpy as np
 
 from detection_core import pairwise_iou
 from detection_core.files.rows import MAX_OBJECTS
-from detection_core.street.figures import LOOKS
+from detection_core.street.drawings import LOOKS
 
 from .refusal import Refused
 from .scene.boxes import Box

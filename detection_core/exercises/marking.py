@@ -9,7 +9,7 @@ import numpy as np
 
 from ..boxes import Detections, Floats, Objects
 from ..street import Street
-from ..street.figures import LOOKS
+from ..street.drawings import LOOKS
 
 Test = Callable[[Floats], bool]
 

@@ -4,7 +4,20 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from .pictures import PICTURE_SUFFIXES
+PICTURE_SUFFIXES = (
+    ".jpg",
+    ".jpeg",
+    ".jfif",
+    ".png",
+    ".webp",
+    ".bmp",
+    ".gif",
+    ".tif",
+    ".tiff",
+    ".avif",
+    ".heic",
+    ".heif",
+)
 
 _SPLIT = re.compile(r"(?<![a-z])(train|val|test)(?:ing|id|idation)?(?![a-z])")
 _RUN = re.compile(r"(^|/)runs/.*")  # Ultralytics names a run "val" whichever split it scored

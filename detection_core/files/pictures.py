@@ -12,20 +12,6 @@ from .cut_jpeg import CutShortError, completed
 
 MAX_MEGAPIXELS = 110
 FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "GIF", "TIFF", "AVIF")
-PICTURE_SUFFIXES = (
-    ".jpg",
-    ".jpeg",
-    ".jfif",
-    ".png",
-    ".webp",
-    ".bmp",
-    ".gif",
-    ".tif",
-    ".tiff",
-    ".avif",
-    ".heic",
-    ".heif",
-)
 _QUARTER_TURNS = (5, 6, 7, 8)  # EXIF orientations
 _DAMAGE = (OSError, SyntaxError, ValueError, TypeError, EOFError, RuntimeError, ImageCms.PyCMSError)
 

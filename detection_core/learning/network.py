@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import DTypeLike
-from PIL import Image
+from numpy.typing import ArrayLike, DTypeLike
 
 from ..boxes import Floats
 from .layers import Conv, Layer
@@ -54,8 +53,8 @@ def receptive_field(layers: Sequence[Layer], row: int, column: int) -> Floats:
     return np.concatenate([first, last + 1]).astype(float)
 
 
-def as_input(pictures: Sequence[Image.Image]) -> Floats:
-    """Pixels from 0..255 to about -2..2."""
+def as_input(pictures: Sequence[ArrayLike]) -> Floats:
+    """Pixels from 0..255 to about -2..2. A picture is an array or a Pillow image."""
     return (np.stack([np.asarray(picture) for picture in pictures]).astype(np.float32) - 160) / 64
 
 

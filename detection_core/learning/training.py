@@ -10,7 +10,7 @@ from ..boxes import Floats
 from ..evaluation import evaluate
 from ..grid import Grid, encode
 from ..loss import detection_loss
-from ..street import SIZE, Street, render, street
+from ..street import SIZE, Street, compose, street
 from ..suppression import nms
 from .detector import DESIGNS, Detector, activate, through_activation
 from .network import Adam, as_input, schedule
@@ -44,7 +44,7 @@ class Trainer:
         """Learn from one batch of new scenes."""
         recipe = self.recipe
         scenes = [self._new_scene() for _ in range(DESIGNS[recipe.grid_size].batch_size)]
-        x = as_input([render(scene, self.detector.input_size) for scene in scenes])
+        x = as_input([compose(scene, self.detector.input_size) for scene in scenes])
         labels = [encode(scene.objects, self.grid, reach=recipe.reach) for scene in scenes]
         y = np.stack([label.tensor for label in labels])
 
@@ -73,7 +73,7 @@ def map50(detector: Detector, scenes: list[Street]) -> float:
     """All-points mAP at IoU 0.5, after NMS at IoU 0.5 on the boxes that score 0.05 or more."""
     kept = []
     for scene in scenes:
-        x = as_input([render(scene, detector.input_size)])
+        x = as_input([compose(scene, detector.input_size)])
         found = detector.predict(x, SIZE)[0].detections
         kept.append(found.take(nms(found, score_threshold=0.05).keep))
     return evaluate([scene.objects for scene in scenes], kept).mean_ap

@@ -5,12 +5,12 @@ from math import ceil, prod
 from random import Random
 
 import numpy as np
-from PIL import Image
 
 from ..boxes import Detections, Floats, Size
 from ..loss import softmax
 from ..overlap import overlap
-from ..street import SIZE, Street, render, street
+from ..pixels import Pixels
+from ..street import SIZE, Street, compose, street
 from .layers import Conv, Layer, MaxPool, ReLU
 from .network import Adam, Network, as_input, multiply_adds, schedule, shapes
 from .training import FIRST_TRAINING_SEED
@@ -127,11 +127,11 @@ def window_labels(scene: Street, boxes: Floats) -> Floats:
     return np.eye(4, dtype=np.float32)[label].reshape(*boxes.shape[:2], 4)
 
 
-def example(seed: int) -> tuple[Image.Image, Floats]:
+def example(seed: int) -> tuple[Pixels, Floats]:
     """A scene shrunk for some window size, and the label of each of its windows."""
     scene = street(seed, anywhere=seed % 3 == 0)
     shrunk = input_size(SIZE, Random(seed).randrange(140, 301, 20))
-    return render(scene, shrunk), window_labels(scene, window_boxes(shrunk, SIZE))
+    return compose(scene, shrunk), window_labels(scene, window_boxes(shrunk, SIZE))
 
 
 def train_classifier(steps: int, seed: int = 0) -> Network:

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-from PIL import Image
 
 from ..boxes import Detections, Floats, Size, cxcywh_to_xyxy, to_pixels
 from ..loss import sigmoid, softmax
@@ -12,6 +12,10 @@ from . import transformer as t
 from .resnet import ResNet
 from .weights import Weights, WeightsError, read, under
 
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+BILINEAR = 2  # Pillow's number for it
 LAYERS = 6  # of the encoder, and of the decoder
 PATCH = 32  # pixels
 SHORTER_SIDE, LONGEST_SIDE = 480, 1333
@@ -42,16 +46,16 @@ class Detr:
         self.queries = weights["model.query_position_embeddings.weight"]
         self.rest = {name: w.squeeze() for name, w in weights.items() if "backbone" not in name}
 
-    def detect(self, image: Image.Image, shorter_side: int = SHORTER_SIDE) -> Detections:
+    def detect(self, image: "Image", shorter_side: int = SHORTER_SIDE) -> Detections:
         """One box for each query, in order, in the image's pixels."""
         if shorter_side < PATCH:
             raise ValueError(f"shorter_side must be at least {PATCH}, got {shorter_side}")
         memory = self.encode(image, input_size(image.size, shorter_side))
         return self.decode(memory, image.size).detections[-1]
 
-    def encode(self, image: Image.Image, size: tuple[int, int]) -> Floats:
+    def encode(self, image: "Image", size: tuple[int, int]) -> Floats:
         """The image, resized to `size`, as (rows, columns, 256): what each patch shows."""
-        pixels = np.asarray(image.convert("RGB").resize(size, Image.Resampling.BILINEAR))
+        pixels = np.asarray(image.convert("RGB").resize(size, BILINEAR))
         patches = self.backbone(((pixels / np.float32(255) - MEAN) / SPREAD)[None])[0]
         rows, columns, _ = patches.shape
         x = t.linear(patches.reshape(rows * columns, -1), self.rest, "model.input_projection")

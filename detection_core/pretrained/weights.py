@@ -1,13 +1,12 @@
-"""Where DETR's weights come from: Hugging Face, at one revision, or a folder."""
+"""Where DETR's weights come from: Hugging Face, at one revision, or a folder.
+
+The packages for that load on use, so that the model can be read and shown without them.
+"""
 
 import hashlib
 import json
 from pathlib import Path
 from typing import Any
-
-import huggingface_hub as hub
-from safetensors import SafetensorError
-from safetensors.numpy import load_file
 
 from ..boxes import Floats
 
@@ -34,6 +33,8 @@ class WeightsError(ValueError):
 
 def cached() -> Path | None:
     """The folder, if they have been downloaded."""
+    import huggingface_hub as hub
+
     paths = [hub.try_to_load_from_cache(REPOSITORY, n, revision=REVISION) for n in (CONFIG, ARRAYS)]
     return (
         Path(paths[0]).parent if isinstance(paths[0], str) and isinstance(paths[1], str) else None
@@ -42,6 +43,8 @@ def cached() -> Path | None:
 
 def download(progress_bar: Any = None) -> Path:
     """Gives their folder. `progress_bar` is a class like tqdm."""
+    import huggingface_hub as hub
+
     failure = UNREACHED
     try:
         # With no connection this fails at once, where a download would retry for half a minute.
@@ -56,6 +59,9 @@ def download(progress_bar: Any = None) -> Path:
 
 def read(folder: Path | str | None) -> tuple[Weights, list[str]]:
     """The arrays and the class names, downloaded first if no folder is given."""
+    from safetensors import SafetensorError
+    from safetensors.numpy import load_file
+
     ours = folder is None
     folder = (cached() or download()) if folder is None else Path(folder)
     try:

@@ -3,18 +3,20 @@
 from dataclasses import dataclass
 from functools import lru_cache
 from random import Random
+from typing import TYPE_CHECKING
 
 import numpy as np
-from PIL import Image
 
 from ..boxes import Floats, Objects
 from ..overlap import overlap
-from .backdrop import HEIGHT, WIDTH, draw_backdrop
-from .figures import LOOKS, RIDER, small_figure
+from ..pixels import Pixels, halved, paste, resized, resized_cutout
+from .drawings import BACKDROPS, HEIGHT, LOOKS, RIDER, WIDTH, drawing
+
+if TYPE_CHECKING:
+    from PIL import Image
 
 SIZE = (WIDTH, HEIGHT)
 CLASS_NAMES = ("pedestrian", "car", "motorcycle")
-BACKDROPS = 100
 TYPICAL_SIZES = ((72, 170), (250, 108), (165, 102))  # of each class, in pixels
 
 
@@ -70,21 +72,32 @@ def depth(foot: float, look: int) -> tuple[bool, float]:
 
 
 @lru_cache(maxsize=BACKDROPS)
-def _canvas(seed: int, size: tuple[int, int]) -> Image.Image:
-    return draw_backdrop(seed, 0.8).reduce(2).resize(size, Image.Resampling.BILINEAR)
+def _canvas(seed: int, size: tuple[int, int]) -> Pixels:
+    return resized(drawing(f"backdrop/{seed}"), size)
 
 
-def render(scene: Street, size: tuple[int, int]) -> Image.Image:
+@lru_cache(maxsize=128)  # a figure that is dragged keeps its size
+def _figure(class_id: int, look: int, size: tuple[int, int]) -> Pixels:
+    return resized_cutout(drawing(f"figure/{class_id}/{look}"), size)
+
+
+def compose(scene: Street, size: tuple[int, int]) -> Pixels:
     """The scene as a network sees it: a small picture, squeezed to `size`."""
     width, height = 2 * size[0], 2 * size[1]  # drawn double, to place figures to half a pixel
     picture = _canvas(scene.backdrop, (width, height)).copy()
     xyxy = scene.objects.xyxy * np.tile([width / WIDTH, height / HEIGHT], 2)
     corners = np.clip(xyxy, -width, 2 * width).round().astype(int).tolist()
-    feet = scene.objects.xyxy[:, 3].tolist()
+    feet, class_ids = scene.objects.xyxy[:, 3].tolist(), scene.objects.class_id.tolist()
     for index in sorted(range(len(feet)), key=lambda i: depth(feet[i], scene.looks[i])):
         x1, y1, x2, y2 = corners[index]
         if x2 > x1 and y2 > y1:
-            figure = small_figure(int(scene.objects.class_id[index]), scene.looks[index])
-            figure = figure.resize((x2 - x1, y2 - y1), Image.Resampling.BILINEAR)
-            picture.paste(figure, (x1, y1), figure)
-    return picture.reduce(2)
+            figure = _figure(class_ids[index], scene.looks[index], (x2 - x1, y2 - y1))
+            paste(picture, figure, x1, y1)
+    return halved(picture)
+
+
+def render(scene: Street, size: tuple[int, int]) -> "Image.Image":
+    """`compose`, as a Pillow image."""
+    from PIL import Image
+
+    return Image.fromarray(compose(scene, size))

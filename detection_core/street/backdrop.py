@@ -4,9 +4,9 @@ from random import Random
 
 from PIL import Image
 
+from .drawings import HEIGHT, WIDTH
 from .pen import Pen, mix
 
-WIDTH, HEIGHT = 800, 500
 KERB = 250  # where the houses stand
 
 SKIES = (

@@ -1,14 +1,11 @@
 """Pedestrians, cars and motorcycles, each drawn from a number."""
 
-from functools import lru_cache
 from random import Random
 
 from PIL import Image, ImageOps
 
+from .drawings import RIDER
 from .pen import Pen, mix
-
-LOOKS = 120  # drawings of each class
-RIDER = LOOKS  # one more pedestrian, seated to fit a motorcycle that faces right
 
 INK, STEEL, GLASS, LAMP = "#23283a", "#c9d0dc", "#d5ecf7", "#ffe9a3"
 PAINTS = ("#e5484d", "#f5a524", "#2f7fe0", "#12a594", "#7c5cd6", "#f2f4f7", "#e9638f", "#2e4a7d")
@@ -138,8 +135,3 @@ def draw_figure(class_id: int, look: int, scale: float) -> Image.Image:
     (_rider if riding else _DRAW[class_id])(pen, random)
     figure = pen.image.crop(pen.image.getbbox())
     return ImageOps.mirror(figure) if look % 2 else figure
-
-
-@lru_cache(maxsize=3 * (LOOKS + 1))
-def small_figure(class_id: int, look: int) -> Image.Image:
-    return draw_figure(class_id, look, 1).reduce(2)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..boxes import Detections, Objects, cxcywh_to_xyxy, xyxy_to_cxcywh
-from .backdrop import HEIGHT, WIDTH
+from .drawings import HEIGHT, WIDTH
 
 ANCHORS = np.array([(30, 60), (70, 160), (90, 60), (160, 100), (250, 110)])
 

@@ -2,7 +2,7 @@
 
 from inspect import signature
 
-from detection_core.street.figures import RIDER
+from detection_core.street.drawings import RIDER
 from detection_core.street.simulation import ANCHORS, simulate_grid
 from stage import kit as k
 

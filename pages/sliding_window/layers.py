@@ -54,7 +54,7 @@ def layers_panel(sweep: Sweep) -> list[k.Node]:
     flattened = shapes(COURSE.features, WINDOW, WINDOW)[-1]
     units = shapes(LAYERS, WINDOW, WINDOW)[len(COURSE.features)].channels
     sides = f"{flattened.height} × {flattened.width} × {flattened.channels}"
-    blocks = _blocks(*sweep.scan.picture.size)
+    blocks = _blocks(*sweep.scan.picture.shape[1::-1])
     diagram = k.node(
         "svg.plot",
         *_one_crop(),

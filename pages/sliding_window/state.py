@@ -4,13 +4,13 @@ from functools import cache, lru_cache
 from typing import Annotated, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
-from PIL import Image
 from pydantic import Field
 
 from detection_core import Detections, xyxy_to_cxcywh
 from detection_core.boxes import Bools, Floats
 from detection_core.learning import windows
 from detection_core.learning.network import Network, as_input
+from detection_core.pixels import Pixels
 from detection_core.street import CLASS_NAMES
 from stage import kit as k
 
@@ -42,7 +42,7 @@ class Window(k.Layer):
 class Scan(NamedTuple):
     """Every window of one size, scored."""
 
-    picture: Image.Image  # shrunk, so that the window is the classifier's crop
+    picture: Pixels  # shrunk, so that the window is the classifier's crop
     x: Floats
     boxes: Floats  # (rows, columns, 4)
     scores: Floats
@@ -70,7 +70,7 @@ class Sweep(NamedTuple):
     @property
     def stride(self) -> float:
         """In the picture's pixels, along its long side."""
-        axis = int(np.argmax(self.scan.picture.size))
+        axis = int(np.argmax(self.scan.picture.shape[1::-1]))
         side = float(self.found.xyxy[0, 2 + axis])
         return side / windows.WINDOW * windows.STRIDE * self.every
 

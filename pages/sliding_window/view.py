@@ -117,9 +117,9 @@ def _answers(state: State, sweep: Sweep) -> tuple[list[k.Mark], list[k.Node]]:
 
 
 def _crop(sweep: Sweep, alone: Floats) -> list[k.Node]:
-    left, top, right, bottom = receptive_field(LAYERS, *sweep.cell).tolist()
-    crop = sweep.scan.picture.crop((left, top, right, bottom))
-    image = k.node("img", src=k.image_url(crop, "png"), alt="The window's crop, shrunk")
+    left, top, right, bottom = receptive_field(LAYERS, *sweep.cell).astype(int).tolist()
+    crop = sweep.scan.picture[top:bottom, left:right]
+    image = k.node("img", src=k.image_url(crop), alt="The window's crop, shrunk")
     bars = [
         [k.tint(name, colour), k.bar(chance, colour), k.against(chance, PASSES)]
         for name, chance, colour in zip(NAMES, alone.tolist(), COLOURS, strict=True)

@@ -10,7 +10,6 @@ from .pipeline import Pipeline, Stage
 
 RESULT = 5
 MAX_LABELLED = 30
-PHOTO_TILE = (304, 160)
 ON_A_PHOTO = "How does a computer find objects in a photo? Press Play, or move the score threshold."
 BEFORE_DETECT = "Does it work on photos? Press Detect, and watch each stage of a real detector."
 
@@ -36,9 +35,7 @@ def view(state: State) -> k.Frame:
     if stage.ends_in_kept:  # which get tags, in place of their cloud
         answer = [*answer[:-1], *_kept_marks(run), *_missed_marks(outcome)]
 
-    size = k.shipped_detector().input_size if scene.is_street else PHOTO_TILE
-    small = k.image_url(scene.pixels(size), "jpeg")
-    cards = [_card(each, index, index == step, small, scene) for index, each in enumerate(every)]
+    cards = [_card(each, index, index == step, scene) for index, each in enumerate(every)]
     controls = [
         k.stepper(step, RESULT, "Stage", 1400, stage.title),
         k.slider("Score threshold", state.bind("score_threshold")),
@@ -77,11 +74,11 @@ def _wash(scene: k.Scene, stage: Stage) -> float:
     return 0.15 if stage.title == "Result" else 0.55
 
 
-def _card(stage: Stage, index: int, lit: bool, small: str, scene: k.Scene) -> k.Node:
+def _card(stage: Stage, index: int, lit: bool, scene: k.Scene) -> k.Node:
     title = f"{index + 1} {stage.title}"
     name = k.node("a", title, href=stage.page) if stage.page else k.node("span.stage", title)
     picture = k.tile(
-        k.node("img", src=small, alt="", style=f"opacity:{0.45 if _wash(scene, stage) else 1}"),
+        k.small_picture(scene.shown(), 0.45 if _wash(scene, stage) else 1),
         k.canvas(stage.marks, scene.size),
         shape=1.9,
         **k.picks(show, index),

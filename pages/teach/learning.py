@@ -3,6 +3,7 @@
 import numpy as np
 
 from detection_core import Detections
+from detection_core.pretrained import teaching
 from detection_core.pretrained.teaching import STEPS, kept_boxes
 from stage import kit as k
 
@@ -132,7 +133,7 @@ def _before(state: State) -> list[k.Node | None]:
         + "." * (not plan.augmented)
     )
     if state.training:
-        read = k.detr_results.known(k.detr_jobs.features, runs.asks(plan))
+        read = k.detr_results.known(teaching.features, runs.asks(plan))
         waiting = any(each is None for each in read)
         now = k.photos_read(read, "crop") if waiting else k.progress("Starting to learn…", 1)
     else:

@@ -45,7 +45,7 @@ def add_photos(camera: str) -> k.Node:
 def _thumbnail(item: str) -> str:
     image = Image.open(io.BytesIO(k.sprite_bytes(f"item/{item}")))
     image.draft("RGB", THUMBNAIL)
-    return k.data_url(k.encoded(ImageOps.fit(image.convert("RGB"), THUMBNAIL), "jpeg", 60))
+    return k.data_url(k.to_jpeg(ImageOps.fit(image.convert("RGB"), THUMBNAIL), 60))
 
 
 def _status(photo: Photo) -> tuple[str, str]:

@@ -18,6 +18,7 @@ from detection_core.pretrained.teaching import (
     Example,
     Head,
     HeadTrainer,
+    features,
     head_layers,
     teach_on,
 )
@@ -111,7 +112,7 @@ def advance(plan: Plan) -> None:
         if (teaching := _teachings.get(plan.digest)) and teaching.failed:
             del _teachings[plan.digest]
             raise k.Refused(STOPPED)
-    if not teaching and k.detr_results.advance(k.detr_jobs.features, asks(plan)):
+    if not teaching and k.detr_results.advance(features, asks(plan)):
         course = _course(plan)
         with _lock:
             if plan.digest not in _teachings:
@@ -119,10 +120,10 @@ def advance(plan: Plan) -> None:
 
 
 def _course(plan: Plan) -> Course:
-    found = k.detr_results.known(k.detr_jobs.features, asks(plan))
+    found = k.detr_results.known(features, asks(plan))
     examples = [
-        Example(features, view.of_objects(photo.objects or Objects([], []), photo.size))
-        for (photo, view), features in zip(plan.examples, found, strict=True)
+        Example(seen, view.of_objects(photo.objects or Objects([], []), photo.size))
+        for (photo, view), seen in zip(plan.examples, found, strict=True)
     ]
     learnt, held_out = examples[: -len(plan.held_out)], examples[-len(plan.held_out) :]
     return Course(HeadTrainer(learnt, len(plan.names)), learnt[:: plan.view_count], held_out)

@@ -12,7 +12,7 @@ LEFT_TO_LABEL = 1
 
 def sample() -> Dataset:
     streets = [street(seed, 1 + seed % 3) for seed in SEEDS]
-    jpegs = [k.encoded(render(each, SIZE), "jpeg", 80) for each in streets]
+    jpegs = [k.to_jpeg(render(each, SIZE), 80) for each in streets]
     items, albums = k.items.bundled(jpegs)
     for item in (*jpegs, *albums):
         k.items.put(item)

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from detection_core import Grid
 from detection_core.boxes import Floats
+from detection_core.pretrained import teaching
 from detection_core.pretrained.teaching import GRID_SIZE, WHOLE
 from stage import kit as k
 
@@ -73,9 +74,9 @@ class State(k.GridState):
             coming = [each for each in stored[self.index :][:2] if each.objects is None]
             return k.detr_jobs.readings, [(photo.sprite, photo.size) for photo in coming]
         if not self.run:
-            return k.detr_jobs.features, []
+            return teaching.features, []
         shown = self.held_out_on_page if self.mode == "learn" else [stored[self.index]]
-        return k.detr_jobs.features, _whole([*shown, *self.held_out])
+        return teaching.features, _whole([*shown, *self.held_out])
 
     @property
     def may_use_detr(self) -> bool:
@@ -133,4 +134,4 @@ def _whole(photos: Sequence[Photo]) -> list[k.detr_results.Ask]:
 
 
 def features_of(photos: Sequence[Photo]) -> list[Floats | None]:
-    return k.detr_results.known(k.detr_jobs.features, _whole(photos))
+    return k.detr_results.known(teaching.features, _whole(photos))

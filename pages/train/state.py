@@ -88,6 +88,7 @@ class State(k.GridState, Settings):
     channel: k.Index = 0
     spot: k.Spot | None = None  # None follows the object
     source: k.Index | None = None  # the input map on show; None is the one that counts most
+    working: bool = True  # its working is on show, in the place of its layer's maps
 
     @property
     def _of_these_settings(self) -> Run | None:
@@ -137,7 +138,7 @@ class State(k.GridState, Settings):
         return x, y
 
     def after_click(self, point: k.Point) -> Self:
-        return self.but(spot=self.as_spot(point)) if self.mode == "inside" else self
+        return self.but(spot=self.as_spot(point), working=True) if self.mode == "inside" else self
 
     def inherit(self, old: Self) -> Self:
         """Both states' runs. One that was under way gives way to where it has got since."""
@@ -227,5 +228,8 @@ def restart(state: State) -> State:
 
 @k.action
 def show(state: State, mode: Mode) -> State:
-    """The views have different pictures, so a clicked point does not carry over."""
-    return _showing(state if mode == state.mode else state.but(point=None), mode)
+    """The views have different pictures, so a clicked point does not carry over.
+
+    Inside opens on the maps, and leaves a number's working for a click.
+    """
+    return _showing(state if mode == state.mode else state.but(point=None, working=False), mode)

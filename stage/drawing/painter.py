@@ -143,6 +143,18 @@ class Painter:
         return placer.group()
 
 
+def small_picture(picture: Picture, opacity: float = 1) -> Node:
+    """The picture again, to fill a tile. It costs no bytes: the browser has its sprites."""
+    width, height = picture.size
+    images = [
+        ["image", {name: value for name, value in attributes.items() if name != "data-follows"}]
+        for tag, attributes in Painter(picture.size, 1).picture(picture)
+        if tag == "image"
+    ]
+    frame = {"viewBox": f"0 0 {width} {height}", "preserveAspectRatio": "none"}
+    return ["svg", frame | {"aria-hidden": "true"}, ["g", {"opacity": opacity}, *images]]
+
+
 def _stroke(colour: str, weight: float, opacity: float) -> dict[str, Any]:
     return {"stroke": colour, "stroke-width": weight, "stroke-opacity": opacity}
 

@@ -2,6 +2,7 @@
 
 from detection_core.files import Dataset, write_dataset
 
+from .. import equipment
 from ..actions import Undo, action, bind
 from ..drawing import controls as c
 from ..drawing.glossary import term
@@ -12,8 +13,7 @@ from ..scene import detected
 from ..scene.pictures import Photo
 from ..scene.scene import Scene
 from ..scene.sources import READINGS, Detr, File, ManyImages, Reading, detr_file
-from ..sharing import arrivals, joining
-from . import files, listing
+from . import listing
 from .turn import Turn
 
 MAX_PHOTOS = 500
@@ -92,6 +92,9 @@ def _add_to_set(
     turn: Turn, source: ManyImages, found: dict[int, jobs.Readings], reading: Reading
 ) -> None:
     """DETR's boxes come as a file, so they are paired and listed like any other model's."""
+    from ..sharing import arrivals, joining
+    from . import files
+
     data, names = source.dataset, next(iter(found.values()))[0]
     boxes = Dataset(
         names=[detected.called(name, data.names) for name in names],
@@ -121,6 +124,8 @@ def bar(turn: Turn) -> Node | None:
     what = "every photo" if isinstance(scene.source, ManyImages) else "this photo"
     if _is_stored(scene):
         button = c.button("Detect", detect, "last", style="primary")
+    elif not equipment.current.is_the_app:
+        return node("div.pager", equipment.needs_the_app(f"Detect on {what}"))
     else:
         button = widgets.needing_detr("Detect", detect, "last")
     return node("div.pager.detect", button, node("span", "Run ", term("DETR"), f" on {what}"))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from .. import equipment
 from ..actions import Undo, action
 from ..refusal import Refused
 from ..sharing import exports, labels, saving
@@ -27,12 +28,16 @@ def _save(turn: Turn) -> bytes:
 def view_offers(turn: Turn) -> Offers:
     lesson, state, slug = turn.lesson, turn.state, turn.lesson.slug
     chosen = routes.own(turn)
-    return {
+    offers: Offers = {
         "Save": (f"{chosen.label if chosen else slug}{saving.SUFFIX}", lambda: _save(turn)),
         "PNG": (f"{slug}.png", lambda: exports.to_png(lesson.frame(state))),
         "SVG": (f"{slug}.svg", lambda: exports.to_svg(lesson.frame(state)).encode()),
         **{name: (name, make) for name, make in lesson.downloads(state).items()},
     }
+    if equipment.current.is_the_app:
+        return offers
+    figures = {"PNG", "SVG", *(label for label in offers if label.endswith(".gif"))}
+    return {label: offer for label, offer in offers.items() if label not in figures}
 
 
 def sides(turn: Turn) -> dict[str, labels.Side]:

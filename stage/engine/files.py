@@ -1,8 +1,7 @@
-"""Files coming in."""
+"""Pictures and boxes coming in."""
 
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import PurePath
 
 from detection_core.files import Dataset
 from detection_core.files.questions import listed
@@ -15,11 +14,10 @@ from ..refusal import Refused
 from ..scene.pictures import Upload
 from ..scene.scene import Scene
 from ..scene.sources import ManyImages
-from ..sharing import arrivals, joining, saving
+from ..sharing import arrivals, joining
 from ..sharing.account import boxes_counted, in_short
 from ..sharing.tray import Tray
 from ..sharing.uploads import Understood, for_labelling, understand
-from ..state import BEFORE_THE_ROUTE
 from . import listing, navigation, routes
 from .turn import Turn
 
@@ -34,23 +32,6 @@ def tray(turn: Turn) -> Tray:
     return (
         replace(waiting, apart=True) if scene.is_street or shown not in {"", *photos} else waiting
     )
-
-
-@action(undo=Undo.JUMP)
-def bring(turn: Turn) -> None:
-    saved = [name for name in turn.files if name.lower().endswith(saving.SUFFIX)]
-    loose = [name for name in saved if "/" not in name]
-    if loose and len(turn.files) > 1:
-        raise Refused(f"Bring {loose[0]} on its own: a saved lesson holds all that it needs.")
-    if saved and len(turn.files) == 1:
-        _open_saved(turn, saved[0])
-    elif turn.lesson.opens_files:
-        read(turn, tray(turn), turn.files)
-    else:
-        raise Refused(
-            f"{turn.lesson.title} opens only saved lessons ({saving.SUFFIX}). Bring pictures and "
-            "boxes to another lesson."
-        )
 
 
 @action
@@ -178,17 +159,3 @@ def _summary(scene: Scene, data: Dataset, brought: Tray) -> list[str]:
     size = "{:g} × {:g} px".format(*scene.size) if scene.shown().sprites else "no picture yet"
     others = f"It is one of {len(brought.images):,} images: choose another, or all, under Files."
     return [f"{scene.title}: {size}, {', '.join(counts)}.", *[others] * (len(brought.images) > 1)]
-
-
-def _open_saved(turn: Turn, name: str) -> None:
-    view, route, names = saving.load(turn.lessons, name, turn.files[name])
-    turn.notice = f"Opened {name}."
-    lesson, state = view.opened(turn.lessons)
-    if route:
-        routes.add(turn, route, names.route or PurePath(name).stem[:150] or "Your route")
-        at_start = route.stops and route.stops[0].shows(view)
-        state = state.but(stop=route.stops[0].id if at_start else BEFORE_THE_ROUTE)
-        turn.notice += " In lecture mode, Page Down walks its route from the start."
-    if state.scene.edited or state.scene.brought:
-        state = listing.keep(turn.work, lesson.slug, listing.as_new(state), names.scene)
-    turn.jump(lesson, state)

@@ -6,7 +6,7 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
 
-from .. import items, parcels
+from .. import equipment, items, parcels
 from ..actions import Undo, Unfit, action
 from ..drawing.glossary import MEANINGS
 from ..drawing.painter import Painter, canvas
@@ -16,7 +16,7 @@ from ..refusal import Refused
 from ..scene.pictures import sprite_bytes
 from ..sharing import route
 from ..sharing.links import NOT_IN_LINKS, to_link
-from . import chrome, detecting
+from . import chrome, detecting, opening  # noqa: F401 (for its actions)
 from .dialogs import dialog
 from .turn import Turn
 from .work import Work
@@ -61,6 +61,8 @@ class Engine:
         if len(self.lessons) < len(lessons):
             raise ValueError("two lessons have the same slug")
         self.routes = route.built_in(self.lessons)
+        if equipment.current.is_the_app:
+            from . import files  # noqa: F401 (for its actions)
 
     def parse(self, parcel: bytes) -> Request:
         """Raises ValueError for anything that the stage would not send."""

@@ -3,9 +3,9 @@
 import io
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from typing import TYPE_CHECKING
 
 import numpy as np
-from PIL import Image
 
 from detection_core import Detections
 from detection_core.boxes import Floats, Ints, Size
@@ -17,6 +17,9 @@ from ..scene import detected
 from ..scene.pictures import Photo
 from ..scene.scene import Scene
 from . import results
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 LEVELS = 15  # of attention: enough to draw it, and it packs small
 
@@ -32,7 +35,7 @@ class Decodings:
         return np.asarray(self.levels[int(skipped), query, layer] / LEVELS)
 
 
-def packed(detr: Detr, image: Image.Image, size: Size) -> bytes:
+def packed(detr: Detr, image: "Image", size: Size) -> bytes:
     """A job for the model's worker. It gives an .npz of about 60 kB."""
     memory = detr.encode(image, input_size(size))
     both = [detr.decode(memory, size, self_attention) for self_attention in (True, False)]

@@ -5,11 +5,10 @@ import os
 from threading import Lock, Thread
 from typing import Any
 
-from tqdm import tqdm
-
 from detection_core.pretrained import WeightsError, weights
 
-from ..refusal import Refused
+from .. import equipment
+from ..refusal import NEEDS_THE_APP, Refused
 
 FOLDER_VARIABLE = "DETECTION_LAB_DETR"
 SIZE = f"{weights.BYTES / 1e6:.0f} MB"
@@ -21,7 +20,7 @@ def folder() -> str | None:
 
 
 def is_here() -> bool:
-    return bool(folder() or weights.cached())
+    return equipment.current.is_the_app and bool(folder() or weights.cached())
 
 
 class _Download:
@@ -31,6 +30,8 @@ class _Download:
         self.thread.start()
 
     def _run(self) -> None:
+        from tqdm import tqdm
+
         download = self
 
         class Bar(tqdm):  # type: ignore[type-arg]
@@ -58,6 +59,8 @@ def is_on_its_way() -> bool:
 
 def start() -> None:
     global _last
+    if not equipment.current.is_the_app:
+        raise Refused(NEEDS_THE_APP.format("Running DETR"))
     with _lock:
         if not is_here() and not is_on_its_way():
             _last = _Download()

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from .. import equipment
 from ..actions import Function
 from ..drawing.colours import ACCENT
 from ..drawing.controls import button
@@ -13,6 +14,8 @@ from . import download
 
 def needing_detr(name: str, action: Function, *arguments: Any, style: str = "primary") -> Node:
     """Until this server has the weights, it says what it will download."""
+    if not equipment.current.is_the_app:
+        return equipment.needs_the_app(name)
     if download.is_here():
         return button(name, action, *arguments, style=style)
     cost = f"downloads DETR, {download.SIZE}"

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field
 
 from detection_core import Detections, Objects
 from detection_core.files.rows import MAX_CLASSES
-from detection_core.street.figures import RIDER
+from detection_core.street.drawings import RIDER
 
 from ..model import Corners, Fraction, Pixel
 

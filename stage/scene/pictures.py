@@ -1,21 +1,18 @@
 """The kinds of picture that a scene can have: as sprites for the browser, and as pixels."""
 
-import base64
-import io
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Annotated, ClassVar, Literal, NamedTuple
 
-from PIL import Image
+import numpy as np
 from pydantic import Field
 
 from detection_core import street
 from detection_core.boxes import Size
-from detection_core.street.backdrop import draw_backdrop
-from detection_core.street.figures import draw_figure
+from detection_core.pixels import Pixels, resized
 
-from .. import items
-from ..model import ASSETS, Key, Model, Name, Side
+from .. import equipment
+from ..model import Key, Model, Name, Side
 from .boxes import NO_FIGURE, Box, ValidBox, as_objects
 
 BLANK = "#dfe3ea"
@@ -61,7 +58,7 @@ class Street(Model):
             if box.look != NO_FIGURE
         ]
 
-    def pixels(self, objects: Boxes, size: tuple[int, int]) -> Image.Image:
+    def pixels(self, objects: Boxes, size: tuple[int, int]) -> Pixels:
         return _street_pixels(self.backdrop, self.figures(objects), size)
 
 
@@ -80,8 +77,8 @@ class _Still(Model):
     def sprites(self, objects: Boxes) -> list[Sprite]:
         return [Sprite(self.source, (0, 0, *self.size))] if self.source else []
 
-    def pixels(self, objects: Boxes, size: tuple[int, int]) -> Image.Image:
-        return _still_pixels(self.source, size) if self.source else Image.new("RGB", size, BLANK)
+    def pixels(self, objects: Boxes, size: tuple[int, int]) -> Pixels:
+        return _still_pixels(self.source, size)
 
 
 class Photo(_Still):
@@ -112,51 +109,24 @@ class Upload(_Still):
 AnyPicture = Annotated[Street | Photo | Upload, Field(discriminator="kind")]
 
 
-def encoded(image: Image.Image, form: str, quality: int = 90) -> bytes:
-    out = io.BytesIO()
-    image.save(out, form, **({"quality": quality} if form == "jpeg" else {"compress_level": 3}))
-    return out.getvalue()
-
-
-def data_url(data: bytes) -> str:
-    form = "png" if data.startswith(b"\x89PNG") else "jpeg"
-    return f"data:image/{form};base64,{base64.b64encode(data).decode()}"
-
-
-def image_url(image: Image.Image, form: str) -> str:
-    """For the `src` of an image in the panel."""
-    return data_url(encoded(image, form))
-
-
 def sprite_bytes(source: str) -> bytes:
-    kind, _, name = source.partition("/")
-    return checked_jpeg(items.get(name)) if kind == "item" else _built_in(kind, name)
-
-
-def checked_jpeg(data: bytes) -> bytes:
-    """Items come from browsers and saved files, so one may be anything."""
-    if max(Image.open(io.BytesIO(data), formats=["JPEG"]).size) > MAX_SIDE:
-        raise ValueError("this is not a reduced picture")
-    return data
-
-
-@lru_cache(maxsize=256)
-def _built_in(kind: str, name: str) -> bytes:
-    if kind == "photo":
-        return (ASSETS / name).read_bytes()
-    if kind == "backdrop":
-        return encoded(draw_backdrop(int(name), 4).reduce(2), "jpeg")
-    class_id, look = map(int, name.split("/"))
-    return encoded(draw_figure(class_id, look, 4.5).reduce(2), "png")
+    """The source is "item/<key>", "photo/<name>", or the name of one of the street's drawings."""
+    return equipment.current.sprite(source)
 
 
 @lru_cache(maxsize=64)
-def _street_pixels(backdrop: int, figures: Boxes, size: tuple[int, int]) -> Image.Image:
+def _street_pixels(backdrop: int, figures: Boxes, size: tuple[int, int]) -> Pixels:
     looks = tuple(box.look for box in figures)
-    return street.render(street.Street(backdrop, as_objects(figures), looks), size)
+    return street.compose(street.Street(backdrop, as_objects(figures), looks), size)
+
+
+@lru_cache(maxsize=4)
+def _whole_pixels(source: str) -> Pixels:
+    return equipment.current.pixels(source)
 
 
 @lru_cache(maxsize=64)
-def _still_pixels(source: str, size: tuple[int, int]) -> Image.Image:
-    with Image.open(io.BytesIO(sprite_bytes(source))) as image:
-        return image.convert("RGB").resize(size, Image.Resampling.BILINEAR)
+def _still_pixels(source: str, size: tuple[int, int]) -> Pixels:
+    if not source:
+        return np.tile(np.frombuffer(bytes.fromhex(BLANK[1:]), np.uint8), (*size[::-1], 1))
+    return resized(_whole_pixels(source), size)

@@ -4,12 +4,12 @@ from functools import lru_cache
 from typing import Annotated, Literal, NamedTuple, Self
 
 import numpy as np
-from PIL import Image
 from pydantic import Field, model_validator
 
 from detection_core import Detections, Objects
 from detection_core.boxes import Ints, Size
 from detection_core.files.rows import MAX_CANDIDATES, MAX_CLASSES, MAX_OBJECTS
+from detection_core.pixels import Pixels
 from detection_core.street import CLASS_NAMES
 
 from ..model import Key, Model, Name
@@ -115,7 +115,7 @@ class Scene(Model):
         item = item or self.picture.item * (index == self.source.pictured)
         return Picture(size, [Sprite(f"item/{item}", (0, 0, *size))] if item else [])
 
-    def pixels(self, size: tuple[int, int]) -> Image.Image:
+    def pixels(self, size: tuple[int, int]) -> Pixels:
         """The picture squeezed to a network's input size."""
         return self.picture.pixels(self.objects, size)
 

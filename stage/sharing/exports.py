@@ -7,23 +7,28 @@ from detection_core.files import write_boxes
 from .. import workers
 from ..lesson import Frame
 from ..scene.scene import Scene
-from .figures.sheet import Sheet
-from .raster import svg_to_png, svgs_to_gif
 
 MAX_GIF_FRAMES = 100
 
 
 def to_svg(frame: Frame) -> str:
+    from .figures.sheet import Sheet
+
     sheet = Sheet([frame])
     return sheet.svg([*sheet.ground(), *sheet.overlay(0)])
 
 
 def to_png(frame: Frame) -> bytes:
+    from .raster import svg_to_png
+
     return workers.files.run(svg_to_png, to_svg(frame), 2)
 
 
 def to_gif(frame_at: Callable[[int], Frame], last_step: int) -> bytes:
     """Every step, or of too many the first ones and the last."""
+    from .figures.sheet import Sheet
+    from .raster import svgs_to_gif
+
     steps = [*range(min(last_step, MAX_GIF_FRAMES - 1)), last_step]
     sheet = Sheet([frame_at(step) for step in steps])
     overlays = [sheet.svg(sheet.overlay(index)) for index in range(len(steps))]

@@ -9,7 +9,8 @@ from detection_core.boxes import Size
 from detection_core.files import read_picture
 
 from .. import items
-from ..scene.pictures import MAX_SIDE, encoded
+from ..drawing.images import to_jpeg
+from ..scene.pictures import MAX_SIDE
 from .tray import Shot
 
 MAX_PICTURES = 5_000
@@ -36,7 +37,7 @@ def reduced(pictures: Mapping[str, bytes]) -> Reduced:
             image, size = read_picture(data, side)
         except ValueError as error:
             return str(error)
-        return size, encoded(image, "jpeg", quality)
+        return size, to_jpeg(image, quality)
 
     with ThreadPoolExecutor(min(2, os.cpu_count() or 1)) as pool:
         results = dict(zip(pictures, pool.map(reduce, pictures.values()), strict=True))

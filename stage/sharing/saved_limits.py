@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
-from PIL.JpegImagePlugin import JpegImageFile
 from pydantic import ValidationError
 
 from detection_core.files.rows import (
@@ -108,7 +107,9 @@ def _of_item(encoded: memoryview) -> Iterator[str]:
     start = base64.urlsafe_b64decode(encoded[:4096])
     if start.startswith(b"{"):
         yield from _passed(base64.urlsafe_b64decode(encoded), in_item=True)
-    with suppress(OSError, SyntaxError):
+    with suppress(OSError, SyntaxError, ImportError):  # a host without Pillow shows no such picture
+        from PIL.JpegImagePlugin import JpegImageFile
+
         if max(JpegImageFile(io.BytesIO(start)).size) > MAX_SIDE:
             yield _limit(MAX_SIDE, "px for the side of a saved picture")
 

@@ -5,9 +5,9 @@ from textwrap import dedent, fill
 
 from detection_core import Objects
 
+from ..drawing.images import to_png
 from ..lesson import Downloads
 from ..model import ASSETS
-from ..scene.pictures import encoded
 from ..scene.scene import Scene
 
 HOW_TO_RUN = r"""# Save this as script.py in your clone of Detection Lab, beside app.py. There, run
@@ -31,7 +31,7 @@ def network_files(scene: Scene, size: tuple[int, int], weights: str) -> Download
 
 
 def input_png(scene: Scene, size: tuple[int, int]) -> bytes:
-    return encoded(scene.pixels(size), "png")
+    return to_png(scene.pixels(size))
 
 
 DETECT = """

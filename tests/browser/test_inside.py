@@ -18,7 +18,7 @@ def test_the_maps_follow_a_drag_and_a_click_picks_a_number(lab):
     lab.page.mouse.up()
 
     lab.page.mouse.click(*lab.across(maps(lab).nth(4), 0.47, 0.37))
-    expect(lab.stage.get_by_role("heading", name="pool 2, map 2")).to_be_visible()
+    expect(lab.stage.get_by_role("heading", name="pool 2, map 2", exact=True)).to_be_visible()
     expect(lab.stage.get_by_role("spinbutton", name="Column")).to_have_value("9")
     value = lab.read("value")
     assert lab.press("Trace back").read("value") == value

@@ -167,7 +167,7 @@ def test_a_bar_is_as_long_as_its_share():
 
 
 def test_a_tile_has_its_image_under_its_cloud():
-    image = k.node("img", src=k.image_url(Image.new("RGB", (4, 4), RED), "png"))
+    image = k.node("img", src=k.image_url(np.asarray(Image.new("RGB", (4, 4), RED))))
     quarter = k.Cloud(np.array([[0.0, 0, 5, 5]]), 1, palette=["#00f"], weight=0)
     drawn = pixels(to_svg(frame(k.tiles(2, k.tile(image, k.canvas([quarter], (10, 10)), shape=1)))))
     assert area(drawn, RED) / area(drawn, BLUE) == pytest.approx(3, rel=0.05)

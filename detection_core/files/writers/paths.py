@@ -6,7 +6,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from ..dataset import Dataset
-from ..pictures import PICTURE_SUFFIXES
+from ..paths import PICTURE_SUFFIXES
 
 MAX_DEPTH = 8
 MAX_PART_BYTES = 230  # most file systems allow 255

@@ -23,8 +23,9 @@ SCRIPT = """
     depth, row, column, channel = {place}  # each counted from 0
     level = levels[depth]
     {working}
-    print("value", f"{{value * (1 + 1e-15):z,.{digits}f}}".replace("-", "−"))
 """
+PRINT = """
+print("value", f"{{value * (1 + 1e-15):z,.{}f}}".replace("-", "−"))"""
 PATCH = "patch = tracing.patch_under(level.layer, levels[depth - 1].maps, row, column)\n"
 
 
@@ -36,21 +37,23 @@ def script(state: State) -> str:
         working = PATCH + "value = tracing.block_maximum(patch, channel).value"
     else:
         working = "value = float(level.maps[row, column, channel])"
+    working += PRINT.format(len(printed_value(at).partition(".")[2]))
     return k.script(
         SCRIPT,
         grid_size=state.grid.size,
         place=f"{at.depth}, {at.row}, {at.column}, {at.channel}",
-        working=working,
-        digits=len(printed_value(at).partition(".")[2]),
+        working=working if state.working else "print(level.maps[..., channel].round(2))",
     )
 
 
 def code(state: State) -> k.Functions:
     at = probe(state)
+    every: k.Functions = [tracing.feature_maps, Conv.forward, MaxPool.forward]
+    decoding: k.Functions = [activate, decode] if at.is_output else []
+    if not state.working:
+        return [*every, *decoding]
     one: k.Functions = [as_input]
     if at.working:
         summed = isinstance(at.working, tracing.WeightedSum)
         one = [tracing.patch_under, tracing.weighted_sum if summed else tracing.block_maximum]
-    every: k.Functions = [tracing.feature_maps, Conv.forward, MaxPool.forward]
-    decoding: k.Functions = [activate, decode] if at.is_output else []
     return [*one, tracing.fields_behind, *every, *decoding]

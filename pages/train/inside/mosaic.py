@@ -1,10 +1,8 @@
 """Feature maps as one small image, since a browser is slow to change many."""
 
-import io
 from math import ceil
 
 import numpy as np
-from PIL import Image, ImageColor
 
 from detection_core.boxes import Floats
 from stage import kit as k
@@ -14,13 +12,13 @@ SHADES = 12  # from 0 to either extreme; few, so that the image packs small
 CLEAR = 0  # in the palette, before the ramps
 _RAMPS = (
     (NEGATIVE, "#2a5fa8", ZERO, "#b8432f", POSITIVE),
-    *(("#000", colour) for colour in ("#ff6b6b", "#5fe08a", "#74a9ff")),  # for the input
+    *(("#000000", colour) for colour in ("#ff6b6b", "#5fe08a", "#74a9ff")),  # for the input
 )
 _LENGTH = 2 * SHADES + 1
 
 
 def _ramp(colours: tuple[str, ...]) -> Floats:
-    stops = np.array([ImageColor.getrgb(colour) for colour in colours])
+    stops = np.array([list(bytes.fromhex(colour[1:])) for colour in colours])
     steps = np.linspace(-1, 1, _LENGTH)
     if ZERO in colours:  # most numbers are far below the largest, and would be lost in the dark
         steps = np.sign(steps) * abs(steps) ** 0.75
@@ -39,7 +37,7 @@ def colour_of(share: float) -> str:
 
 def _layout(side: int) -> tuple[int, int, int]:
     """Every how many numbers a pixel is taken, the pixels for each, and the gap between maps."""
-    skip, repeat = ceil(side / 80), ceil(36 / side)
+    skip, repeat = ceil(side / 80), ceil(18 / side)
     return skip, repeat, round(side / skip * repeat / 14)
 
 
@@ -50,13 +48,16 @@ def filled(side: int) -> float:
     return pixels / (pixels + gap)
 
 
-def mosaic(maps: Floats, across: int, pixels: bool = False) -> str:
-    """Row by row, each shaded to its own extreme. `pixels` are shaded red, green and blue."""
+def mosaic(maps: Floats, across: int, pixels: bool = False, first: int = 0) -> str:
+    """Row by row, each shaded to its own extreme.
+
+    `pixels` are shaded red, green and blue, from the `first` of those on.
+    """
     skip, repeat, gap = _layout(len(maps))
     tiles = np.ascontiguousarray(maps[::skip, ::skip].transpose(2, 0, 1))
     count, down = len(tiles), ceil(len(tiles) / across)
     if pixels:
-        ramps = _LENGTH * np.arange(1, count + 1)[:, None, None]
+        ramps = _LENGTH * (1 + first + np.arange(count))[:, None, None]
         shades = (tiles + 2.5) * (SHADES / 2) + ramps
     else:
         largest = abs(tiles).max(axis=(1, 2), keepdims=True).clip(1e-12)
@@ -66,10 +67,7 @@ def mosaic(maps: Floats, across: int, pixels: bool = False) -> str:
     spaced = np.full((down * across, pitch, pitch), CLEAR, np.uint8)
     spaced[:count, :-gap, :-gap] = large
     rows = spaced.reshape(down, across, pitch, pitch).swapaxes(1, 2).reshape(down * pitch, -1)
-    image = Image.fromarray(rows)
-    image.putpalette(bytes(3) + (_PALETTE if pixels else _PALETTE[: 3 * _LENGTH]))
-    image.save(out := io.BytesIO(), "png", compress_level=1, transparency=CLEAR)
-    return k.data_url(out.getvalue())
+    return k.image_url(rows, bytes(3) + (_PALETTE if pixels else _PALETTE[: 3 * _LENGTH]))
 
 
 def image(url: str, x: float, y: float, width: float, height: float, **more: str) -> k.Node:

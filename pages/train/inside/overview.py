@@ -41,12 +41,11 @@ def _outline(x: float, y: float, size: float, xyxy: Sequence[float], colour: str
     return k.node("path.over", d=path, stroke=colour)
 
 
-def picked(at: Probe, x: float, y: float, size: float) -> list[k.Node]:
+def picked(at: Probe, x: float, y: float, size: float, number: bool) -> list[k.Node]:
+    """A frame round the picked map, and one round its picked `number`."""
+    frame = k.node("rect.chosen", x=x - 1, y=y - 1, width=size + 2, height=size + 2, rx=2)
     place = [edge / at.side for edge in at.fields[-1]]
-    return [
-        k.node("rect.chosen", x=x - 1, y=y - 1, width=size + 2, height=size + 2, rx=2),
-        _outline(x, y, size, place, k.INTERSECTION),
-    ]
+    return [frame, _outline(x, y, size, place, k.INTERSECTION)] if number else [frame]
 
 
 def _described(levels: list[Level]) -> str:
@@ -150,15 +149,15 @@ def _wires(columns: tuple[Column, ...], depth: int, channel: int, source: int) -
     return wires
 
 
-def overview(at: Probe) -> k.Node:
+def overview(at: Probe, working: bool) -> k.Node:
     columns = _columns(at)
     here = columns[at.depth]
     plot = k.node(
         "svg.plot",
         k.node("g", *_wires(columns, at.depth, at.channel, at.source)),
         *(k.node("g", *_column(at, depth, each)) for depth, each in enumerate(columns)),
-        k.node("g", *_fields(at, columns)),
-        *picked(at, *here.corner(at.channel), here.size),
+        k.node("g", *(_fields(at, columns) if working else ())),
+        *picked(at, *here.corner(at.channel), here.size, working),
         viewBox=f"0 0 {WIDTH} {TOP + SHOWN * PITCH + 13}",
         role="img",
         aria_label=_described(at.levels),

@@ -5,7 +5,6 @@ from math import ceil
 from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
-from PIL import Image
 from pydantic import Field
 
 from detection_core import Grid, xyxy_to_cxcywh
@@ -90,7 +89,7 @@ def levels_of(detector: Detector, scene: k.Scene) -> list[Level]:
 
 @lru_cache(maxsize=8)  # about 1.2 MB each
 def _levels(detector: Detector, pixels: bytes) -> list[Level]:
-    picture = Image.frombytes("RGB", detector.input_size, pixels)
+    picture = np.frombuffer(pixels, np.uint8).reshape(*detector.input_size, 3)
     return feature_maps(detector.network, as_input([picture])[0])
 
 
@@ -136,7 +135,7 @@ def go_to_layer(state: State, depth: k.Index) -> State:
 @k.action
 def open_layer(state: State, depth: k.Index, _: k.Spot) -> State:
     """With the weights whose maps were clicked."""
-    return go_to_layer(state, depth).but(mode="inside", point=None)
+    return go_to_layer(state, depth).but(mode="inside", point=None, working=False)
 
 
 @k.action
@@ -172,12 +171,12 @@ def pick_value(
     tile = np.minimum((shape * spot).astype(int), shape - 1)
     within = (shape * spot - tile) / filled(probe(state).side)
     channel = channels[min(tile[1] * across + tile[0], len(channels) - 1)]
-    return state.but(channel=channel, spot=within.clip(0, 1).tolist())
+    return state.but(channel=channel, spot=within.clip(0, 1).tolist(), working=True)
 
 
 @k.action
 def pick_output(state: State, channel: k.Index, spot: k.Spot) -> State:
-    return go_to_layer(state, DEEPEST).but(channel=channel, spot=spot)
+    return go_to_layer(state, DEEPEST).but(channel=channel, spot=spot, working=True)
 
 
 def _into_patch(state: State, at: Probe, i: int, j: int) -> State:

@@ -1,4 +1,4 @@
-"""All the maps of the picked layer, under the picture."""
+"""The picked layer: all of its maps, and one of them large, under the picture."""
 
 from functools import lru_cache
 from itertools import count
@@ -13,15 +13,13 @@ from stage import kit as k
 
 from .mosaic import filled, image, mosaic
 from .overview import picked
-from .probe import OUTPUT_COLOURS, OUTPUTS, Probe, layer_name, pick_output, pick_value
+from .probe import OUTPUT_COLOURS, OUTPUTS, Probe, full_name, layer_name, pick_output, pick_value
 
-WIDTH, TALLEST = 420, 180
+WIDTH, TALLEST = 800, 118  # of the sheet
 LIKELY = 0.5  # pc
 
 
 def all_maps(at: Probe) -> k.Node:
-    if at.is_output:
-        return _as_on_grid(at)
     across = next(n for n in count(1) if ceil(at.channels / n) * WIDTH / n <= TALLEST)
     down, pitch = ceil(at.channels / across), WIDTH / across
     picks = k.picks(pick_value, at.depth, list(range(at.channels)), across)
@@ -29,13 +27,42 @@ def all_maps(at: Probe) -> k.Node:
     plot = k.node(
         "svg.plot",
         image(_sheet(at.level, across), 0, 0, WIDTH, down * pitch, **picks),
-        *picked(at, column * pitch, row * pitch, pitch * filled(at.side)),
-        viewBox=f"-3 -3 {WIDTH + 4} {down * pitch + 4:.0f}",
+        *picked(at, column * pitch, row * pitch, pitch * filled(at.side), number=False),
+        viewBox=f"-3 -3 {WIDTH + 4} {TALLEST + 4}",
         aria_hidden="true",
     )
     name = layer_name(at.levels, at.depth)
     title = k.heading(f"All {at.channels} ", k.term("feature maps"), f" of {name}")
-    return k.node("div.all-maps", title if at.depth else k.heading("The picture, as 3 maps"), plot)
+    return k.node(
+        "div.all-maps",
+        k.stats(
+            title if at.depth else k.heading("The picture, as 3 maps"),
+            k.button("Work out one number", k.set_field, "working", None, True),
+        ),
+        plot,
+    )
+
+
+def close_up(at: Probe, shape: float, working: bool) -> k.Node:
+    """The picked map, in the picture's own `shape`, so that the two can be compared."""
+    if at.is_output:
+        return _as_on_grid(at)
+    height = 180
+    width = round(height * min(shape, 2.2))
+    spans, share = np.array([width, height] * 2), filled(at.side)
+    x1, y1, x2, y2 = (np.array(at.fields[-1]) / at.side * spans).round(1).tolist()
+    one = mosaic(at.level.maps[..., [at.channel]], 1, not at.depth, first=at.channel)
+    picks = k.picks(pick_value, at.depth, [at.channel], 1)
+    plot = k.node(
+        "svg.plot",
+        image(one, 0, 0, width / share, height / share, preserveAspectRatio="none", **picks),
+        k.node("path.chosen", d=f"M{x1} {y1}H{x2}V{y2}H{x1}z") if working else None,
+        viewBox=f"{(width - 420) / 2} 0 420 {height}",
+        aria_hidden="true",
+    )
+    # Not `k.heading`, which would explain "map" as mAP.
+    title = k.node("h2", f"{full_name(at.levels, at.depth, at.channel)}, enlarged")
+    return k.node("div.close-up", title, plot)
 
 
 @lru_cache(maxsize=16)
@@ -62,7 +89,7 @@ def _as_on_grid(at: Probe) -> k.Node:
         name = k.node("span", OUTPUTS[channel])
         tiles.append(k.node("div.layer.lit" if channel == at.channel else "div.layer", name, tile))
     return k.node(
-        "div.all-maps",
+        "div.close-up",
         k.heading("Decoded, these are the Grid lesson's eight maps"),
         k.tiles(4, *tiles),
         k.note(f"Darker is larger. All but pc are blank where pc < {LIKELY}."),

@@ -27,56 +27,61 @@ from .probe import (
     to_grid,
     trace_back,
 )
-from .sheet import all_maps
+from .sheet import all_maps, close_up
 
-LEDE = (
-    "What does each layer make of the picture? Drag an object and watch its maps, then click any "
-    "of them to see how one number is made."
-)
+LEDE = "What does each layer make of the picture? Drag an object, and watch its maps."
+WORKING_LEDE = "How is one number made? Click any other, on a map or on the picture."
 
 
 def inside(state: State, now: Checkpoint) -> k.Frame:
-    at, scene = probe(state), state.scene
-    pixels = scene.pixels(now.detector.input_size)
-    seen = np.array(at.fields[0]) / pixels.width * (scene.size * 2)
-    place = np.array(at.fields[-1]) / at.side * (scene.size * 2)
-    marks = [
-        *k.object_marks(scene, labelled=False, faded=True),
+    at, scene, working = probe(state), state.scene, state.working
+    marks, keys = _reach(state, at) if working else ([], [])
+    lower = [all_maps(at)]
+    if working:
+        pixels = scene.pixels(now.detector.input_size)
+        pixel = 0 if at.depth else int(pixels[at.row, at.column, at.channel])
+        lower = [_place(state, at), detail(at, pixel)]
+    legend = [
+        *keys,
+        k.key("solid", "true box") if scene.objects else None,
+        k.key("fill", "above 0", POSITIVE),
+        k.key("fill", "near 0", ZERO),
+        k.key("fill", "below 0", NEGATIVE),
+    ]
+    name = full_name(at.levels, at.depth, at.channel)
+    return k.Frame(
+        scene.shown(),
+        [*k.object_marks(scene, labelled=False, faded=True), *marks],
+        [overview(at, working), *lower, trouble(state) or k.says(*_sentence(state, now, at))],
+        _sliders(at),
+        legend=[
+            k.node("div.keys", *legend),
+            close_up(at, scene.size[0] / scene.size[1], working),
+        ],
+        lede=WORKING_LEDE if working else LEDE,
+        says=f"Inside the network: {name}" + f", row {at.row}, column {at.column}" * working,
+        draws="objects",
+    )
+
+
+def _reach(state: State, at: Probe) -> tuple[list[k.Mark], list[k.Node]]:
+    """Where the picked number lies and what it sees, with their keys."""
+    size = state.scene.size * 2
+    seen = np.array(at.fields[0]) / len(at.levels[0].maps) * size
+    place = np.array(at.fields[-1]) / at.side * size
+    marks: list[k.Mark] = [
         k.anchor(seen.tolist(), k.GOOD, weight=2.5, fill=0.15),
         k.truth(place.tolist(), k.INTERSECTION, weight=2, fill=0.35, faded=True),
+    ]
+    keys = [
+        k.key("fill", "picked number", k.INTERSECTION),
+        k.key("dotted", "receptive field", k.GOOD),
     ]
     if at.is_output:
         box = decode(activate(at.level.maps), state.grid).xyxy[at.row * at.side + at.column]
         marks.append(k.prediction(box.tolist(), k.INK, weight=2))
-    pixel = 0 if at.depth else int(np.asarray(pixels)[at.row, at.column, at.channel])
-    panel = [
-        overview(at),
-        _place(state, at),
-        detail(at, pixel),
-        trouble(state) or k.says(*_sentence(state, now, at)),
-    ]
-    legend = [
-        k.key("fill", "picked number", k.INTERSECTION),
-        k.key("dotted", "receptive field", k.GOOD),
-        k.key("solid", "true box") if scene.objects else None,
-        k.key("dashed", "this cell's box") if at.is_output else None,
-        k.key("fill", "above 0", POSITIVE),
-        k.key("fill", "near 0", ZERO),
-        k.key("fill", "below 0", NEGATIVE),
-        all_maps(at),
-    ]
-    name = full_name(at.levels, at.depth, at.channel)
-    says = f"Inside the network: {name}, row {at.row}, column {at.column}"
-    return k.Frame(
-        scene.shown(),
-        marks,
-        panel,
-        _sliders(at),
-        legend=legend,
-        lede=LEDE,
-        says=says,
-        draws="objects",
-    )
+        keys.append(k.key("dashed", "this cell's box"))
+    return marks, keys
 
 
 def _sliders(at: Probe) -> list[k.Node]:
@@ -116,31 +121,47 @@ def _place(state: State, at: Probe) -> k.Node:
             title="Go to the number of this patch that counted most",
             disabled=not at.depth,
         ),
+        k.button("✕", k.set_field, "working", None, False, aria_label="Back to all maps"),
     )
 
 
-def _sentence(state: State, now: Checkpoint, at: Probe) -> list[k.Child]:
+def _of_the_layer(at: Probe) -> str:
+    before = layer_name(at.levels, at.depth - 1)
+    if at.is_output:
+        what = "These eight maps are taught to match the labels."
+    elif isinstance(at.working, Maximum):
+        what = f"Each of these is one of {before}'s maps, at half the width and height."
+    else:
+        what = f"Each of these is brightest where its own kernel responds most to {before}."
+    return f"{what} Click one to see how a number is made."
+
+
+def _of_the_number(at: Probe) -> str:
     (x1, y1, x2, y2), side = at.fields[0], len(at.levels[0].maps)
-    if not at.working:
-        return [
-            f"The network is given only this: the picture squeezed to {side} × {side} pixels, "
-            "with three numbers for each."
-        ]
     sees = f"This number depends on {x2 - x1} × {y2 - y1} of the {side} × {side} pixels."
     if (x2 - x1, y2 - y1) == (side, side):
         sees = "This number depends on the whole picture."
     if at.is_output:
         how = "No ReLU here: these eight maps are taught to match the labels."
-    elif isinstance(at.working, Maximum):
+    elif not isinstance(at.working, WeightedSum):
         how = "Pooling keeps the largest of four, and forgets which it was."
     elif at.working.total < 0:
         how = "Its sum is below 0, so ReLU makes it 0."
     else:
         how = "Its sum is not below 0, so ReLU lets it through."
+    return f"{sees} {how}"
+
+
+def _sentence(state: State, now: Checkpoint, at: Probe) -> list[k.Child]:
+    if not at.depth:
+        return [
+            f"The network is given only this: the picture squeezed to {at.side} × {at.side} "
+            "pixels, with three numbers for each."
+        ]
     moral = ""
     if state.weights != "shipped" and not now.step:
         moral = "These weights are still random: press Train."
     elif not state.scene.is_street:
         moral = "This network knows only the street drawings."
     link = k.button("See the labels on Grid", to_grid, style="inline") if at.is_output else None
-    return [f"{sees} {how} {moral} ", link]
+    return [f"{_of_the_number(at) if state.working else _of_the_layer(at)} {moral} ", link]

@@ -1,5 +1,6 @@
 """The part of the Files dialog that offers downloads."""
 
+from ... import equipment
 from ...drawing import controls as c
 from ...drawing.nodes import Node, node
 from ...drawing.readouts import note
@@ -22,10 +23,12 @@ def _row(title: str, side: Side) -> Node:
 def offered(turn: Turn) -> list[Node | None]:
     sides, chosen = downloads.sides(turn), routes.own(turn)
     route = f", and the route “{chosen.label}”" if chosen else ""
+    is_the_app = equipment.current.is_the_app
     said = " ".join(remarks(sides.values()))
     return [
         c.group(*(_button(label, label) for label in downloads.view_offers(turn))),
         note(f"Save writes this view with its picture and boxes{route}."),
+        None if is_the_app else note(equipment.needs_the_app("Exporting a figure")),
         *(_row(title, side) for title, side in sides.items()),
         node("p.note", said) if said else None,
     ]

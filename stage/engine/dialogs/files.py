@@ -1,5 +1,6 @@
 """The Files dialog: what comes in, what goes out, and the user's own scenes."""
 
+from ... import equipment
 from ...actions import bind
 from ...drawing import controls as c
 from ...drawing.nodes import Node, node
@@ -8,7 +9,6 @@ from .. import listing, navigation
 from ..chrome import can_show
 from ..turn import Turn
 from .downloads import offered
-from .understood import understood
 
 FORMATS = (
     "Pictures, labels and predictions as your tools wrote them (YOLO, COCO, VOC, CSV and more), "
@@ -22,15 +22,28 @@ CLEAR = (
 )
 
 
-def files_dialog(turn: Turn) -> list[Node | None]:
+def _opening(turn: Turn) -> list[Node | None]:
+    if not equipment.current.is_the_app:
+        return [
+            c.group(node("button", "Open a saved lesson", data_do="pick")),
+            note(equipment.needs_the_app("Opening your own pictures and boxes")),
+        ]
+    from .understood import understood
+
     pick = node("button.primary", "Choose files", data_do="pick")
     folder = node("button", "Choose a folder", data_do="pickFolder")
     camera = node("button", "Use the camera", data_do="camera") if turn.lesson.opens_files else None
     return [
-        node("h3", "Open"),
         c.group(pick, folder, camera, node("span", "or drop files anywhere, or paste")),
         note(FORMATS if turn.lesson.opens_files else "This lesson opens only saved lessons."),
         understood(turn),
+    ]
+
+
+def files_dialog(turn: Turn) -> list[Node | None]:
+    return [
+        node("h3", "Open"),
+        *_opening(turn),
         node("h3", "Download"),
         *offered(turn),
         node("h3", "Your scenes"),

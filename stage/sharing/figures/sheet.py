@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from math import ceil
 from xml.etree.ElementTree import Element, tostring
 
+from ...drawing.images import data_url
 from ...drawing.nodes import Node, node
 from ...drawing.painter import Painter, canvas
 from ...lesson import Frame
-from ...scene.pictures import data_url, sprite_bytes
+from ...scene.pictures import sprite_bytes
 from .blocks import Block, rect
 from .boxes import box_of, typeset
 from .fonts import FAMILIES

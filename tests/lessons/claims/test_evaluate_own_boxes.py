@@ -14,8 +14,9 @@ from detection_core import Detections, Objects
 from detection_core.files import Dataset
 from stage import items
 from stage import kit as k
+from stage.drawing.images import to_jpeg
 from stage.scene.datasets import as_item
-from stage.scene.pictures import Upload, encoded
+from stage.scene.pictures import Upload
 
 from ..conftest import text_of
 from ..test_every_lesson import check_frame, request
@@ -91,7 +92,7 @@ def test_images_with_no_truth_are_named(visit):
 
 
 def test_a_mistakes_pictures_come_worst_first_a_page_at_a_time(visit):
-    photos = [items.put(encoded(Image.new("RGB", (20, 10), 20 * i), "jpeg")) for i in range(9)]
+    photos = [items.put(to_jpeg(Image.new("RGB", (20, 10), 20 * i))) for i in range(9)]
     found = [Detections([A, B], [0.99, (i + 1) / 10], [0, 0]) for i in range(8)]
     found.append(Detections([A], [0.99], [0]))
     client = with_data_set(visit, [Objects([A], [0])] * 9, found, pictures=photos)
@@ -163,7 +164,7 @@ def test_every_tab_and_every_click_in_it_on_odd_data(visit, case):
 
 
 def test_sharing_a_data_set_without_its_spare_photos_keeps_the_nms_threshold(visit):
-    keys = [items.put(encoded(Image.new("RGB", (9, 9), n), "jpeg")) for n in (0, 99)]
+    keys = [items.put(to_jpeg(Image.new("RGB", (9, 9), n))) for n in (0, 99)]
     names, albums = items.bundled(list(map(items.get, keys)))
     photos = tuple(map(items.put, albums))
     state = with_data_set(visit, [Objects([A], [0])], [NOTHING], pictures=names[:1]).state

@@ -27,7 +27,7 @@ NAMES = {
 
 
 def inside(visit, grid_size=19):
-    return visit("train").use("Inside").use("Grid", grid_size)
+    return visit("train").use("Inside").use("Grid", grid_size).use("Work out one number")
 
 
 def every_layer(visit, grid_size, seed):
@@ -86,7 +86,7 @@ def test_the_script_prints_the_picked_number(visit, grid_size, tmp_path, monkeyp
 @pytest.mark.parametrize("part", ["panel", "legend"])
 @pytest.mark.parametrize("grid_size", DESIGNS)
 def test_a_click_picks_the_number_under_it(visit, grid_size, part):
-    random, client = Random(grid_size), inside(visit, grid_size)
+    random, client = Random(grid_size), inside(visit, grid_size).use("Back to all maps")
     mosaics = clickable(client, part, "pick_value")
     assert mosaics
     for depth, channels, across in mosaics:
@@ -143,6 +143,14 @@ def test_out_of_sight_the_car_changes_nothing(visit):
         probe(client.move("objects:0", edge - 325, 290, edge - 5, 430).state).value == start.value
     )
     assert abs(probe(client.move("objects:0", 470, 290, 790, 430).state).value - start.value) > 0.1
+
+
+def test_it_opens_on_the_maps_and_a_click_shows_the_working(visit):
+    client = visit("train").use("Inside")
+    assert "All 32 feature maps of conv 2" in client.text
+    assert "value" not in client.readouts
+    client.act("pick_value", *clickable(client, "legend", "pick_value")[0], [0.5, 0.5])
+    assert "value" in client.readouts
 
 
 def test_the_first_layer_sees_three_by_three(visit):
