@@ -2,13 +2,14 @@ import argparse
 import os
 import platform
 
-from . import classroom, library, pages, pretrained, teaching
+from . import classroom, library, pages, pretrained, site, teaching
 
 PARTS = {
     "stock": pages.against_stock,
     "gestures": pages.every_gesture,
     "further": lambda: pages.every_gesture(pages.FURTHER),
     "visits": pages.visits_and_files,
+    "site": site.run,
     "library": library.run,
     "classroom": classroom.run,
     "pretrained": pretrained.run,

@@ -12,7 +12,8 @@ import numpy as np
 from playwright.sync_api import sync_playwright
 
 from scripts.chromium import launch
-from scripts.driving import Lab, Server
+from scripts.driving import Lab
+from scripts.serving import Server
 
 from .common import SEED, candidates_file, header, row
 from .student import Student

@@ -3,24 +3,19 @@
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 from PIL import Image
-from playwright.sync_api import Locator, sync_playwright
 
-from scripts.chromium import launch
-from scripts.driving import ROOT, Lab, Server
+from scripts.driving import Lab
+from scripts.serving import ROOT, Server
 
 from .common import SEED, candidates_file, coco_files, header, row
+from .dragging import at_rest, browsing, drag
 
-MOVES = 90
-SWEEPS = 3  # a 95th percentile of fewer moves is mostly chance
-FRAME_SECONDS = 1 / 60
 SCENES: tuple[tuple[str, ...], ...] = (  # page, scene, what to press first
     *(
         (page, "")
@@ -58,62 +53,13 @@ FURTHER: tuple[tuple[str, ...], ...] = (
 )
 
 
-@contextmanager
-def _browsing(server: Server) -> Iterator[tuple[Callable[[], Lab], Path]]:
-    """Gives a maker of new users, who each close the one before, and a scratch folder."""
-    with server, sync_playwright() as playwright, TemporaryDirectory() as folder:
-        browser = launch(playwright)
-
-        def new_user() -> Lab:
-            for context in browser.contexts:
-                context.close()
-            page = browser.new_page(viewport={"width": 1280, "height": 720})
-            page.add_init_script(path=Path(__file__).with_name("probe.js"))
-            return Lab(page, server.url)
-
-        yield new_user, Path(folder)
-
-
-def _at_rest(lab: Lab) -> None:
-    lab.settle_below().page.evaluate("probe.watchStage()")
-    lab.page.wait_for_timeout(1500)  # for Plotly, below the stage, to load
-
-
-def _sweep(lab: Lab, target: Locator, longest_pause: float) -> tuple[list[float], float]:
-    """Drag to and fro. Gives each update's delay from input to paint, and the seconds taken."""
-    mouse, (x, y) = lab.page.mouse, lab.across(target)
-    is_slider = target.get_attribute("type") == "range"
-    reach = (lab.across(target, 0.95)[0] - x) if is_slider else 60
-    before = lab.page.evaluate("detectionLab.session.state")
-    mouse.move(x, y)
-    mouse.down()
-    lab.settle().page.evaluate("probe.delays = []")
-    start = time.perf_counter()
-    for move, pause in enumerate(np.random.default_rng(SEED).uniform(0, longest_pause, MOVES)):
-        time.sleep(pause)
-        mouse.move(x + reach * (abs((move + 15) % 60 - 30) / 15 - 1), y)
-    seconds = time.perf_counter() - start
-    delays = lab.page.evaluate("probe.delays")
-    mouse.up()
-    lab.settle().page.evaluate("state => detectionLab.session.act('restore', [state])", before)
-    return delays, seconds
-
-
-def _drag(lab: Lab, target: Locator) -> tuple[float, float, float]:
-    """Median and 95th percentile of input to paint in ms, and updates a second."""
-    # A real mouse is not in step with the display.
-    delays = [each for _ in range(SWEEPS) for each in _sweep(lab, target, FRAME_SECONDS)[0]]
-    updates, seconds = _sweep(lab, target, 0)  # one move for every frame
-    return float(np.median(delays)), float(np.percentile(delays, 95)), len(updates) / seconds
-
-
 def _stock_delays() -> dict[int, float]:
     command = [sys.executable, "-m", "streamlit", "run", str(ROOT / "benchmarks/stock_page.py")]
     command += ["--server.address=127.0.0.1", "--browser.gatherUsageStats=false"]
     os.environ["PYTHONPATH"] = str(ROOT)
     medians = {}
     # Started away from the project's config.toml, so that Streamlit's own defaults apply.
-    with _browsing(Server(command=command, folder=ROOT / "benchmarks")) as (new_user, _):
+    with browsing(Server(command=command, folder=ROOT / "benchmarks")) as (new_user, _):
         for count in (100, 1805):
             lab = new_user()
             page = lab.page
@@ -140,13 +86,13 @@ def against_stock() -> None:
         "95th percentile",
         "Updates a second",
     )
-    with _browsing(Server()) as (new_user, folder):
+    with browsing(Server()) as (new_user, folder):
         Image.radial_gradient("L").resize((800, 500)).save(picture := folder / "street.png")
         for count in (100, 1805, 8400, 30_000):
             lab = new_user().open("nms").upload(picture, candidates_file(count, folder))
-            _at_rest(lab)
+            at_rest(lab)
             for name in ("IoU threshold", "Score threshold")[: 1 + (count not in stock)]:
-                median, slow, rate = _drag(lab, lab.slider(name))
+                median, slow, rate = drag(lab, lab.slider(name))
                 row(
                     count,
                     name,
@@ -160,7 +106,7 @@ def against_stock() -> None:
 
 def every_gesture(scenes: tuple[tuple[str, ...], ...] = SCENES) -> None:
     header("Page", "Gesture", "Median, ms", "95th percentile", "Updates a second")
-    with _browsing(Server()) as (new_user, _):
+    with browsing(Server()) as (new_user, _):
         for page, scene, *buttons in scenes:
             lab = new_user().open(page)
             if scene:
@@ -169,7 +115,7 @@ def every_gesture(scenes: tuple[tuple[str, ...], ...] = SCENES) -> None:
                 lab.press(button)
             if page == "grid" and scene:
                 lab.slide("Grid size", 19)
-            _at_rest(lab)
+            at_rest(lab)
             boxes = lab.stage.locator("[data-box]")
             targets = {"drag a box": boxes.last} if boxes.count() else {}
             for slider in lab.stage.get_by_role("slider").all():
@@ -179,7 +125,7 @@ def every_gesture(scenes: tuple[tuple[str, ...], ...] = SCENES) -> None:
                 row(
                     f"/{page} {', '.join(filter(None, (scene, *buttons)))}".strip(),
                     name,
-                    *_drag(lab, target),
+                    *drag(lab, target),
                 )
 
 
@@ -192,7 +138,7 @@ def _timed(title: str, action: Callable[[], object]) -> None:
 def visits_and_files() -> None:
     header("Action", "Seconds")
     server = Server()
-    with _browsing(server) as (new_user, folder):
+    with browsing(server) as (new_user, folder):
         _timed("first visit to a new server", new_user().open)
         lab = new_user()
         _timed("first visit, empty browser cache", lab.open)
@@ -220,7 +166,7 @@ def visits_and_files() -> None:
                 picture := folder / "street.jpg"
             )
             files = picture, candidates_file(count, folder)
-            _at_rest(lab)
+            at_rest(lab)
             _timed(
                 f"upload {side**2 * 2 / 3e6:.0f} MP and {count:,} candidates",
                 partial(lab.upload, *files),

@@ -18,7 +18,8 @@ from playwright.sync_api import sync_playwright
 
 from detection_core.pretrained import weights
 from scripts.chromium import launch
-from scripts.driving import ROOT, Lab, Server
+from scripts.driving import Lab
+from scripts.serving import ROOT, Server
 from stage.processes import IDLE_SECONDS
 
 from .common import SEED, header, row

@@ -13,7 +13,8 @@ from detection_core.files import write_boxes
 from detection_core.pretrained import weights
 from detection_core.street import CLASS_NAMES, SIZE, render, street
 from scripts.chromium import launch
-from scripts.driving import Lab, Server
+from scripts.driving import Lab
+from scripts.serving import Server
 
 from .common import SEED, header, row
 

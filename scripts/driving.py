@@ -1,77 +1,25 @@
-"""Start the app on loopback and use it as a person would: for tests, benchmarks and pictures."""
+"""Use the lessons as a person would: for tests, benchmarks and pictures."""
 
-import socket
-import subprocess
-import sys
-import time
-from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
-import psutil
 from playwright.sync_api import Locator, Page
 
-ROOT = Path(__file__).parents[1]
 Point = tuple[float, float]
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return int(probe.getsockname()[1])
-
-
-def wait_for_port(port: int, seconds: float = 60) -> None:
-    deadline = time.monotonic() + seconds
-    while time.monotonic() < deadline:
-        with suppress(OSError), socket.create_connection(("127.0.0.1", port), 1):
-            return
-        time.sleep(0.1)
-    raise TimeoutError(f"nothing listens on port {port}")
-
-
-class Server:
-    def __init__(self, *flags: str, command: Sequence[str] = (), folder: Path = ROOT) -> None:
-        self.port, self.folder = free_port(), folder
-        self.url = f"http://127.0.0.1:{self.port}"
-        command = command or (sys.executable, "-m", "streamlit", "run", "app.py")
-        self.command = [*command, f"--server.port={self.port}", "--server.headless=true", *flags]
-
-    def __enter__(self) -> Self:
-        self.process = psutil.Popen(self.command, cwd=self.folder, stdout=subprocess.DEVNULL)
-        wait_for_port(self.port)
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        for process in self.processes():
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
-        self.process.wait()
-
-    def restart(self) -> None:
-        self.__exit__()
-        self.__enter__()
-
-    def processes(self) -> list[psutil.Process]:
-        return [self.process, *self.process.children(recursive=True)]
-
-    def megabytes(self) -> float:
-        """Resident memory, with the workers'."""
-        total = 0
-        for process in self.processes():
-            with suppress(psutil.NoSuchProcess):
-                total += process.memory_info().rss
-        return total / 1e6
 
 
 class Lab:
     def __init__(self, page: Page, url: str) -> None:
         self.page, self.url = page, url
-        self.stage = page.locator(".lab")
+        self.stage = page.locator(".lab:not(#below)")
 
     def open(self, address: str = "") -> Self:
         self.page.goto(address if "://" in address else f"{self.url}/{address}")
-        self.page.wait_for_selector(".lab[data-page]", timeout=30_000)
+        return self.arrive()
+
+    def arrive(self) -> Self:
+        """Wait until the stage is live."""
+        self.page.wait_for_function("globalThis.detectionLab?.view", timeout=60_000)
         return self.settle()
 
     def settle(self) -> Self:
@@ -87,12 +35,13 @@ class Lab:
         return self
 
     def visit(self, title: str) -> Self:
-        header = self.page.get_by_test_id("stHeader")
+        header = self.page.get_by_test_id("stHeader").or_(self.page.get_by_label("Lessons"))
         if header.get_by_role("link", name=title, exact=True).count():
             header.get_by_role("link", name=title, exact=True).click()
         else:
             header.get_by_text("Beyond the course").click()
-            self.page.get_by_test_id("stTopNavDropdownLink").filter(has_text=title).click()
+            menu = self.page.locator('[data-testid="stTopNavDropdownLink"], #menu > a')
+            menu.filter(has_text=title).click()
         self.stage.get_by_role(
             "heading", name="Detection Lab" if title == "Start" else title, exact=True
         ).wait_for()
@@ -182,5 +131,4 @@ class Lab:
 
     def reload(self) -> Self:
         self.page.reload()
-        self.page.wait_for_selector(".lab[data-page]", timeout=30_000)
-        return self.settle()
+        return self.arrive()

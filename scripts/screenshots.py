@@ -7,7 +7,8 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from .chromium import launch
-from .driving import ROOT, Lab, Point, Server
+from .driving import Lab, Point
+from .serving import ROOT, Server
 
 SIZE = (880, 495)
 

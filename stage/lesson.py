@@ -1,8 +1,9 @@
 """What a lesson is made of."""
 
+import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, Generic, NamedTuple
 
 from detection_core.files import Dataset
@@ -54,6 +55,18 @@ class Article(NamedTuple):
     exhibits: Sequence[Exhibit]
     script: str  # prints this view's numbers
     code: Functions
+
+    @property
+    def listings(self) -> dict[str, str]:
+        """By title."""
+        ran = "\n\n\n".join(map(_source, self.code))
+        both = {"The code that ran": ran, "Copy as Python": self.script}
+        return {title: text for title, text in both.items() if text}
+
+
+@cache
+def _source(function: Callable[..., Any]) -> str:
+    return inspect.cleandoc("\n" + inspect.getsource(function))
 
 
 @dataclass(frozen=True)

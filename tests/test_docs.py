@@ -1,6 +1,6 @@
 import doctest
 
-from scripts.driving import ROOT
+from scripts.serving import ROOT
 
 
 def test_the_library_reference():

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from scripts.driving import ROOT
+from scripts.serving import ROOT
 
 FORBIDDEN = {
     "detection_core": {"app", "pages", "stage", "streamlit", "plotly", "pydantic"},

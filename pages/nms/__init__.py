@@ -182,7 +182,7 @@ work again. Neither is how DETR is really used.
 
 Other libraries differ from the course in three ways:
 
-| | Drops at | A score passes at | Classes |
+| Library | Drops at | A score passes at | Classes |
 | --- | --- | --- | --- |
 | The course | IoU ≥ threshold | ≥ threshold | Each alone |
 | torchvision | IoU > threshold | Any score | `nms` together, `batched_nms` each alone |

@@ -38,7 +38,7 @@ def status(state: State, now: Checkpoint, tally: str) -> k.Node:
         more = (
             "The earlier run is kept under Weights."
             if state.other
-            else "The mark reaches 1 if the boxes fit every object."
+            else k.training_remark() or "The mark reaches 1 if the boxes fit every object."
         )
         return k.says(f"Untrained: these weights are random, and so are the boxes. {more}")
     if run is not state.current:
@@ -46,7 +46,9 @@ def status(state: State, now: Checkpoint, tally: str) -> k.Node:
     if now.step < run.reached:
         return k.says(f"Looking back at step {now.step} of this run. {tally}")
     if run.going:
-        return k.says(f"Each step nudges the weights to lower the loss. {tally}")
+        return k.says(
+            f"Each step nudges the weights to lower the loss. {k.training_remark() or tally}"
+        )
     if not run.finished:
         return k.says(f"Paused at step {now.step}: press Train to go on. {tally}")
     if now.map50 < LEARNED_NOTHING:

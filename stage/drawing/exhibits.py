@@ -1,4 +1,4 @@
-"""An exhibit drawn on the stage, for a lecture, where the article below is out of sight."""
+"""An exhibit as nodes: on the stage in a lecture, and below it on a host with no Plotly."""
 
 from collections.abc import Mapping, Sequence
 from itertools import islice
@@ -22,18 +22,19 @@ class Exhibit(NamedTuple):
     content: Chart | Mapping[str, Sequence[Any]] | str
 
 
-def on_stage(exhibit: Exhibit) -> list[Node]:
+def on_stage(exhibit: Exhibit, most_rows: int = MAX_ROWS) -> list[Node]:
     title, content = exhibit
     if isinstance(content, str):
         return [heading(title), note(content)]
-    return [heading(title), *(_chart(content) if isinstance(content, Chart) else _table(content))]
+    drawn = _chart(content) if isinstance(content, Chart) else _table(content, most_rows)
+    return [heading(title), *drawn]
 
 
-def _table(columns: Mapping[str, Sequence[Any]]) -> list[Node]:
-    rows = islice(zip(*columns.values(), strict=True), MAX_ROWS)
+def _table(columns: Mapping[str, Sequence[Any]], most: int) -> list[Node]:
+    rows = islice(zip(*columns.values(), strict=True), most)
     cells = [[short(v, 4) if isinstance(v, float) else str(v) for v in row] for row in rows]
     count = max(map(len, columns.values()))
-    more = [note(f"The first {MAX_ROWS} of {count:,}.")] if count > MAX_ROWS else []
+    more = [note(f"The first {most} of {count:,}.")] if count > most else []
     return [table(list(columns), cells), *more]
 
 

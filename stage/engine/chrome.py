@@ -54,7 +54,7 @@ def _files_button(turn: Turn) -> Node:
 def _onwards(turn: Turn) -> list[Node]:
     slugs = list(turn.lessons)
     place = slugs.index(turn.lesson.slug)
-    if place == 0 and turn.routes[""].stops:
+    if place == 0 and turn.routes[""].route.stops:
         return [c.button("Take the tour", lecture.take_tour, style="primary")]
     following = [turn.lessons[slug] for slug in slugs[place + 1 : place + 2]]
     return [node("a.next", f"Next: {each.title} →", href=each.slug) for each in following]
@@ -81,7 +81,7 @@ def _scene_choice(turn: Turn) -> Node:
     now = listed.id if listed else scene.title
     options = [node("optgroup", *c.options(built_in), label="Built in")]
     options += [node("optgroup", *c.options(own), label="Yours")] if own else []
-    if now not in own and (scene.edited or scene.brought or now not in built_in):
+    if now not in own and (scene.edited or scene.private or now not in built_in):
         # From a link, a stop or an experiment: it joins the list once it is changed.
         now, label = "", f"{scene.title} (as given)" if now in built_in else scene.title
         options.insert(0, node("option", label, value='""', disabled=True))

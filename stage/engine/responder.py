@@ -141,7 +141,7 @@ class Engine:
         changes = turn.work.changes
         reply |= {
             "link": to_link(lesson, state),
-            "linkLacks": NOT_IN_LINKS if state.scene.brought else "",
+            "linkLacks": NOT_IN_LINKS if state.scene.private else "",
             "undoable": turn.undo is not Undo.NONE,
             # The scene as this action found and left it, by which Undo knows of others' edits.
             "editions": [each and each.model_dump() for each in (found, state.listed)],
@@ -182,6 +182,8 @@ def _painted(turn: Turn, frame: Frame, header: Header) -> Reply:
             "controls": [part for part in frame.controls if part],
         },
     }
+    if not equipment.current.is_the_app:  # the browser fetches them itself, all at once
+        return reply, {}
     # The user's own pictures are items, which the browser has.
     wanted = (each for each in sprites if each not in header.have and not each.startswith("item/"))
     return reply, {source: sprite_bytes(source) for source in wanted}

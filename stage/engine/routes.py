@@ -9,7 +9,7 @@ from ..model import Key, Name
 from ..refusal import Refused
 from ..scene.pictures import Upload
 from ..sharing import version1
-from ..sharing.route import BUILT_IN, MAX_STOPS, Route, Stop, new_stop_id
+from ..sharing.route import MAX_STOPS, Route, Stop, new_stop_id
 from .turn import Turn
 from .work import Pointer, Record, new_id, unused
 
@@ -33,12 +33,12 @@ def own(turn: Turn) -> OwnRoute | None:
 def current(turn: Turn) -> Route:
     if chosen := own(turn):
         return items.read(chosen.drafts[-1].item, Route.model_validate_json)
-    return turn.routes[chosen_id(turn)]
+    return turn.routes[chosen_id(turn)].route
 
 
 def chosen_id(turn: Turn) -> str:
     name = turn.work.pointer("chosen-route")
-    return name if name in BUILT_IN or own(turn) else ""
+    return name if name in turn.routes or own(turn) else ""
 
 
 def _draft(turn: Turn, route: Route) -> Draft:
@@ -65,7 +65,7 @@ def _edit(turn: Turn, stops: Sequence[Stop]) -> None:
     if len(stops) > MAX_STOPS:
         raise Refused(f"A route holds at most {MAX_STOPS} stops.")
     if own(turn) is None:
-        add(turn, current(turn), f"{BUILT_IN[chosen_id(turn)].label} (edited)")
+        add(turn, current(turn), f"{turn.routes[chosen_id(turn)].label} (edited)")
     if chosen := own(turn):
         draft = _draft(turn, Route(stops=tuple(stops)))
         _put(turn, chosen.label, [*chosen.drafts[-MAX_UNDO:], draft])

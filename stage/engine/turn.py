@@ -8,7 +8,7 @@ from .. import actions, items
 from ..actions import Undo
 from ..lesson import AnyLesson, Lessons, Visit
 from ..model import Index, Key
-from ..sharing.route import Route
+from ..sharing.route import BuiltIn
 from ..state import LessonState
 from . import listing
 from .work import Pointer, Record, Work
@@ -26,7 +26,7 @@ class Left(Record):
 @dataclass
 class Turn:
     lessons: Lessons
-    routes: Mapping[str, Route]  # the built-in ones
+    routes: Mapping[str, BuiltIn]
     work: Work
     lesson: AnyLesson
     state: LessonState

@@ -12,6 +12,7 @@ from detection_core.files.rows import MAX_CANDIDATES, MAX_CLASSES, MAX_OBJECTS
 from detection_core.pixels import Pixels
 from detection_core.street import CLASS_NAMES
 
+from .. import equipment
 from ..model import Key, Model, Name
 from .boxes import Box, ValidBox, as_detections, as_objects
 from .datasets import with_only_its_photos
@@ -79,8 +80,14 @@ class Scene(Model):
 
     @property
     def brought(self) -> bool:
-        """Whether it comes from the user's files, and so cannot go in a link."""
+        """Whether it comes from the user's files."""
         return isinstance(self.picture, Upload) or bool(self.source.item)
+
+    @property
+    def private(self) -> bool:
+        """Whether it has files that other visitors lack, and so cannot go in a link."""
+        published = equipment.current.published
+        return self.brought and not (self.items and self.items <= published)
 
     @property
     def items(self) -> set[str]:

@@ -25,14 +25,14 @@ class Link(NamedTuple):
 
 
 def _without_uploads(lesson: AnyLesson, state: LessonState) -> LessonState:
-    return (state.adopt(lesson.start().scene) if state.scene.brought else state).shared()
+    return (state.adopt(lesson.start().scene) if state.scene.private else state).shared()
 
 
 def to_link(lesson: AnyLesson, state: LessonState) -> str:
     content = {
         "state": _without_uploads(lesson, state).model_dump(mode="json"),
-        "left_out": state.scene.brought,
-        "scene_id": state.listed.id if state.listed and state.scene.brought else "",
+        "left_out": state.scene.private,
+        "scene_id": state.listed.id if state.listed and state.scene.private else "",
     }
     packed = zlib.compress(json.dumps(content, separators=(",", ":")).encode())
     return f"v{VERSION}.{base64.urlsafe_b64encode(packed).decode().rstrip('=')}"
@@ -50,7 +50,8 @@ def from_link(lesson: AnyLesson, link: str) -> Link:
         if not unpacker.eof:
             raise Refused(DAMAGED)
         fields = version1.state(content["state"], {}) if version == "v1" else content["state"]
-        state = _without_uploads(lesson, lesson.state.model_validate(fields))
-        return Link(state, bool(content["left_out"]), str(content.get("scene_id", "")))
+        state = lesson.state.model_validate(fields)
+        left_out = bool(content["left_out"]) or state.scene.private
+        return Link(_without_uploads(lesson, state), left_out, str(content.get("scene_id", "")))
     except (ValueError, zlib.error, LookupError, TypeError, AttributeError, RecursionError):
         raise Refused(DAMAGED) from None

@@ -47,27 +47,24 @@ class Route(Model):
 
 class BuiltIn(NamedTuple):
     label: str
-    file: str
-    first_id: int
+    route: Route
 
 
-# By what the record "chosen-route" calls them.
-BUILT_IN = {
-    "": BuiltIn("Built-in route", "route.json", 0),
-    "further": BuiltIn("Beyond the course", "route-further.json", MAX_STOPS // 2),
-}
+def built_in(lessons: Lessons) -> dict[str, BuiltIn]:
+    """By what the record "chosen-route" calls them."""
+    further = _read(lessons, "route-further.json", first_id=MAX_STOPS // 2)
+    return {
+        "": BuiltIn("Built-in route", _read(lessons, "route.json", first_id=0)),
+        "further": BuiltIn("Beyond the course", further),
+    }
 
 
-def built_in(lessons: Lessons) -> dict[str, Route]:
-    return {name: _read(lessons, each) for name, each in BUILT_IN.items()}
-
-
-def _read(lessons: Lessons, which: BuiltIn) -> Route:
+def _read(lessons: Lessons, file: str, first_id: int) -> Route:
     """Its file names each stop's scene, and gives only the settings that differ."""
     stops: list[Stop] = []
-    for entry in json.loads((ASSETS / which.file).read_text("utf-8")):
+    for entry in json.loads((ASSETS / file).read_text("utf-8")):
         if lesson := lessons.get(entry["page"]):
             scene = lesson.presets[entry["scene"]] if "scene" in entry else {}
             settings = {**scene, **entry.get("settings", {}), "caption": entry["caption"]}
-            stops.append(Stop.at(lesson, lesson.start(settings), which.first_id + len(stops)))
+            stops.append(Stop.at(lesson, lesson.start(settings), first_id + len(stops)))
     return Route(stops=tuple(stops))

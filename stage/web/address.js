@@ -9,10 +9,10 @@ export class Address {
   #timer = 0;
   #paidUntil = 0;
 
-  constructor(pages, onWrite) {
-    Object.assign(this, { pages, onWrite });
+  constructor(pages, { root, ending = "" }, onWrite) {
+    Object.assign(this, { pages, ending, onWrite });
     const parts = location.pathname.replace(/\/$/, "").split("/");
-    this.root = `${(pages.includes(parts.at(-1)) ? parts.slice(0, -1) : parts).join("/")}/`;
+    this.root = root ?? `${(pages.includes(parts.at(-1)) ? parts.slice(0, -1) : parts).join("/")}/`;
     addEventListener("beforeunload", () => this.flush());
     document.addEventListener("visibilitychange", () => this.flush());
   }
@@ -20,7 +20,8 @@ export class Address {
   /** The lesson that a link leads to, or null. */
   pageOf({ origin, pathname }) {
     if (origin !== location.origin || !`${pathname}/`.startsWith(this.root)) return null;
-    const page = pathname.slice(this.root.length).replace(/\/$/, "") || this.pages[0];
+    const page =
+      pathname.slice(this.root.length).replace(/\/?(index\.html)?$/, "") || this.pages[0];
     return this.pages.includes(page) ? page : null;
   }
 
@@ -29,7 +30,7 @@ export class Address {
   }
 
   urlOf({ page, link }) {
-    return `${location.origin}${this.root}${page === this.pages[0] ? "" : page}#${link}`;
+    return `${location.origin}${this.root}${page === this.pages[0] ? "" : page + this.ending}#${link}`;
   }
 
   /** Page, link and this tab's own state. A view from before the work was cleared is not shown. */

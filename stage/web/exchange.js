@@ -27,10 +27,11 @@ export async function exchange(send, work, request, { files = [], ...how }) {
       if (reply.sprites) await keepSprites(reply, work);
       return reply;
     }
-    for (const key of reply.need) {
-      const item = await work.item(key);
-      if (!item) return refusal(LOST);
-      attachments.set(`item/${key}`, item);
+    for (let at = 0; at < reply.need.length; at += READ_AT_ONCE) {
+      const keys = reply.need.slice(at, at + READ_AT_ONCE);
+      const found = await Promise.all(keys.map((key) => work.item(key)));
+      if (!found.every(Boolean)) return refusal(LOST);
+      keys.forEach((key, index) => attachments.set(`item/${key}`, found[index]));
     }
   }
   return refusal(CROWDED);

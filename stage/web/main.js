@@ -11,6 +11,7 @@ import { Player } from "./player.js";
 import { Pointer } from "./pointer.js";
 import { Screen } from "./screen.js";
 import { Session } from "./session.js";
+import { keepSprites } from "./sprites.js";
 import { Work } from "./work.js";
 
 const UNKEPT =
@@ -20,33 +21,38 @@ const UNREACHED = "Waiting for the server…";
 
 /**
  * `send(parcel, {long, progress, unreached})` gives a promise of the reply's bytes.
- * The stage's events: "gesture" on each move, "view" when one ends, and "address".
+ * A host may give its `root` path and each address's `ending`, a way to `find(source)` a sprite
+ * or item that no reply carries, and whether the stage is `embedded` in another page.
+ * The stage's events: "gesture" on each move, "view" when one ends, "painted", "address", and
+ * "leaving" for another lesson.
  */
-export function mount(element, send, pages) {
-  const stage = new Stage(send, pages);
+export function mount(element, send, pages, host = {}) {
+  const stage = new Stage(send, pages, host);
   element.append(stage.screen.root);
   return stage;
 }
 
 class Stage extends EventTarget {
   view = null; // the last reply that ended an action
-  work = new Work();
   #send;
-  #loaded = this.work.load();
+  #loaded;
   #tab = Math.random().toString(36).slice(2);
   #opening = 0; // how many changes of address are still to be answered
   #gestureNotice = "";
 
-  constructor(send, pages) {
+  constructor(send, pages, host) {
     super();
     this.#send = send;
-    this.address = new Address(pages, () => this.dispatchEvent(new Event("address")));
+    this.embedded = host.embedded;
+    this.work = new Work(host);
+    this.#loaded = this.work.load();
+    this.address = new Address(pages, host, () => this.dispatchEvent(new Event("address")));
     const session = (this.session = new Session(
       this.address.page,
       (request, turn) => this.#ask(request, turn),
       (reply, turn) => this.#show(reply, turn),
     ));
-    const screen = (this.screen = new Screen(() => session.refresh()));
+    const screen = (this.screen = new Screen(() => session.refresh(), host.embedded));
     const dialog = (this.dialog = new Dialog(screen.parts.dialog, session, screen.notice));
     const files = new Files(screen, session);
     const camera = new Camera(screen.root, files);
@@ -78,7 +84,20 @@ class Stage extends EventTarget {
     onLeavingFullScreen(() => session.go("set_lecture", [false]));
     this.#listenToWork();
     this.#listenToNavigation();
-    this.#loaded.then(() => this.#openAddress()).then(() => files.takeOldRoute(this.work));
+    this.#loaded
+      .then(() => this.#openAddress())
+      .then(() => host.embedded || files.takeOldRoute(this.work));
+  }
+
+  /** Show a frame that was made beforehand, unless a real one has come. */
+  async preview(reply) {
+    await keepSprites(reply, this.work);
+    if (!this.view) this.#paint(reply);
+  }
+
+  #paint(reply) {
+    this.screen.paint(reply);
+    this.dispatchEvent(new Event("painted"));
   }
 
   #listenToWork() {
@@ -102,9 +121,10 @@ class Stage extends EventTarget {
     addEventListener("popstate", (event) => event.isTrusted && this.#openAddress());
     const follow = (event) => {
       const link = event.target.closest?.("a[href]");
-      const page = link && this.address.pageOf(link);
+      const page = link && !(this.embedded && link.target) && this.address.pageOf(link);
       if (!page || event.ctrlKey || event.metaKey || event.shiftKey) return;
-      if (this.screen.root.contains(link)) event.preventDefault();
+      if (this.screen.root.contains(link) || "lesson" in link.dataset) event.preventDefault();
+      this.dispatchEvent(new CustomEvent("leaving", { detail: page }));
       this.#arrive(page, this.session.go("visit", [page]));
     };
     addEventListener("click", follow, true);
@@ -148,15 +168,15 @@ class Stage extends EventTarget {
       if (!unasked && this.view) this.screen.paint(this.view);
       return;
     }
-    if (!turn.live) showLecture(reply.lecture);
-    this.screen.paint(reply);
+    if (!turn.live && !this.embedded) showLecture(reply.lecture);
+    this.#paint(reply);
     this.player.label();
     if (turn.live) return this.dispatchEvent(new Event("gesture"));
     this.view = reply;
     if (reply.opens) this.dialog.show(reply.opens);
     else if (reply.lecture && this.dialog.name === "route") this.dialog.close();
     if (!reply.running) this.screen.announce();
-    if (!this.#opening) this.address.write(reply, reply.jump);
+    if (!this.#opening && !this.embedded) this.address.write(reply, reply.jump);
     this.dispatchEvent(new Event("view"));
     if (this.sentRoom !== this.screen.room) queueMicrotask(() => this.session.refresh());
   }

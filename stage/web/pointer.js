@@ -58,17 +58,21 @@ export class Pointer {
     // Where a browser has it, this comes before the frame, so the reply can make the same frame.
     picture.addEventListener("pointerrawupdate", (event) => this.#drag && this.#move(event));
     picture.onpointerup = picture.onpointercancel = (event) => this.#release(event);
+    const remeasure = () => this.#drag && (this.#drag.frame = picture.getBoundingClientRect());
+    addEventListener("scroll", remeasure, true);
     picture.onpointerleave = () => (screen.find(".tip").hidden = true);
   }
 
   #locate({ clientX, clientY, pointerType }) {
-    const { left, top, width } = this.screen.picture.getBoundingClientRect();
+    // Asking mid-drag would make the browser lay out the page twice for each frame.
+    const frame = this.#drag?.frame ?? this.screen.picture.getBoundingClientRect();
+    const { left, top, width } = frame;
     const perPixel = this.screen.size[0] / width;
     const grain = perPixel < 0.4 ? 10 : 1; // whole pixels, unless the picture is tiny
     const at = [clientX - left, clientY - top].map(
       (px) => Math.round(px * perPixel * grain) / grain,
     );
-    return { at, perPixel, reach: (pointerType === "touch" ? 16 : 8) * perPixel };
+    return { at, frame, perPixel, reach: (pointerType === "touch" ? 16 : 8) * perPixel };
   }
 
   /** Of the boxes under the pointer: a selected edge, a corner, a front box, else the smallest. */

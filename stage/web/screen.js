@@ -5,7 +5,6 @@ import { Notice } from "./notice.js";
 import { Terms } from "./terms.js";
 
 const BASE_FONT_PX = 15;
-const NARROW = matchMedia("(max-width: 900px)");
 const UPRIGHT = matchMedia("(orientation: portrait)");
 const SKELETON = `
   <div class="head" data-part="head"></div>
@@ -39,7 +38,8 @@ export class Screen {
   room = [720, 450];
   local = null; // {name, xyxy}: the box under the pointer, ahead of the server
 
-  constructor(onResize) {
+  constructor(onResize, embedded) {
+    this.narrow = matchMedia(`(max-width: ${embedded ? 560 : 900}px)`);
     this.root = Object.assign(document.createElement("div"), { className: "lab" });
     this.root.innerHTML = SKELETON;
     this.picture = this.find(".picture");
@@ -47,7 +47,7 @@ export class Screen {
     this.terms = new Terms(this.root);
     const parts = [...this.root.querySelectorAll("[data-part]")];
     this.parts = Object.fromEntries(parts.map((part) => [part.dataset.part, part]));
-    NARROW.onchange = UPRIGHT.onchange = () => this.#stack();
+    this.narrow.onchange = UPRIGHT.onchange = () => this.#stack();
     this.#stack();
     new ResizeObserver(([{ contentRect }]) => {
       if (!contentRect.width || !contentRect.height) return;
@@ -88,7 +88,7 @@ export class Screen {
 
   /** A projector at 150% is as narrow as a tablet, but it lies on its side and cannot scroll. */
   #stack() {
-    this.root.classList.toggle("stacked", isLecturing() ? UPRIGHT.matches : NARROW.matches);
+    this.root.classList.toggle("stacked", isLecturing() ? UPRIGHT.matches : this.narrow.matches);
   }
 
   #fit({ size, scale }) {

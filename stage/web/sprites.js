@@ -6,10 +6,15 @@ export const spriteUrl = (source) => urls.get(source);
 export const heldSprites = () => [...urls.keys()];
 
 export async function keepSprites({ sprites, attached }, work) {
-  for (const source of sprites.filter((each) => !urls.has(each))) {
-    const bytes = attached.get(source) ?? (await work.item(source.replace("item/", "")));
-    if (bytes) urls.set(source, URL.createObjectURL(new Blob([bytes], { type: "image/jpeg" })));
-  }
+  const keep = async (source) => {
+    const own = source.startsWith("item/");
+    const bytes =
+      attached?.get(source) ?? (await (own ? work.item(source.slice(5)) : work.find(source)));
+    if (bytes && !urls.has(source))
+      urls.set(source, URL.createObjectURL(new Blob([bytes], { type: "image/jpeg" })));
+  };
+  const lacking = sprites.filter((each) => !urls.has(each));
+  if (lacking.length) await Promise.all(lacking.map(keep));
   for (const [source, url] of urls) {
     if (urls.size <= MAX_SPRITES) break;
     if (sprites.includes(source)) continue;

@@ -1,7 +1,9 @@
 // The user's work. Replies say what to change, and what it means is not known here.
-import { erase, readItem, readRecords, write } from "./database.js";
+import * as database from "./database.js";
 
 const MAX_AT_HAND = 300;
+// An embedded view always opens as its author made it, and leaves the user's own work alone.
+const NOWHERE = { readRecords: async () => ({}), readItem: async () => null, async write() {} };
 
 /** Events: "changed" by another tab, "cleared" by any, and "unkept" when a write has failed. */
 export class Work extends EventTarget {
@@ -14,11 +16,19 @@ export class Work extends EventTarget {
   #unwritten = {};
   #said = false;
   #closed = false;
-  #tabs = new BroadcastChannel("detection-lab");
+  #tabs;
+  #store;
+
+  constructor({ embedded, find = () => null }) {
+    super();
+    this.find = find;
+    this.#store = embedded ? NOWHERE : database;
+    this.#tabs = new BroadcastChannel(embedded ? `alone ${Math.random()}` : "detection-lab");
+  }
 
   /** Where storage is forbidden the app works on, and the first write says so. */
   async load() {
-    const loading = readRecords().catch(() => ({}));
+    const loading = this.#store.readRecords().catch(() => ({}));
     const loaded = loading.then((records) => (this.records = records));
     this.#tabs.onmessage = async ({ data }) => {
       await loaded;
@@ -34,7 +44,8 @@ export class Work extends EventTarget {
   }
 
   async item(key) {
-    return this.#atHand.get(key) ?? readItem(key).catch(() => null);
+    const own = this.#atHand.get(key) ?? (await this.#store.readItem(key).catch(() => null));
+    return own ?? this.find(`item/${key}`);
   }
 
   keep({ records, attached, precious }) {
@@ -52,8 +63,9 @@ export class Work extends EventTarget {
   async clear() {
     this.#closed = true;
     const cleared = { at: Date.now(), needs: [] };
-    await erase()
-      .then(() => write({ cleared }, new Map()))
+    await database
+      .erase()
+      .then(() => database.write({ cleared }, new Map()))
       .catch(() => {}); // storage that cannot be used holds nothing
     this.#tabs.postMessage("cleared");
     this.#close();
@@ -78,7 +90,7 @@ export class Work extends EventTarget {
       const changes = this.#unwritten;
       this.#unwritten = {};
       try {
-        await write(changes, this.#atHand);
+        await this.#store.write(changes, this.#atHand);
       } catch {
         this.#unwritten = { ...changes, ...this.#unwritten }; // for the next try
         if (!this.#said) this.dispatchEvent(new Event("unkept"));

@@ -3,7 +3,8 @@ from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 from scripts.chromium import launch
-from scripts.driving import Lab, Server
+from scripts.driving import Lab
+from scripts.serving import Server
 
 expect.set_options(timeout=15_000)
 

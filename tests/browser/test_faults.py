@@ -10,7 +10,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
-from scripts.driving import ROOT, Server
+from scripts.serving import ROOT, Server
 from stage import parcels
 
 # Lets a test cut or delay the stage's socket, and counts the frames that come over it.

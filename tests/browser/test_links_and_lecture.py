@@ -3,7 +3,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from scripts.driving import ROOT
+from scripts.serving import ROOT
 
 PAGES = ["", "box", "loss", "sliding-window", "grid", "train", "iou", "nms", "evaluate", "practice"]
 PAGES += ["anchors", "no-nms", "teach"]

@@ -2,7 +2,8 @@ import pytest
 from playwright.sync_api import expect
 
 from scripts.chromium import QUIET, on_path
-from scripts.driving import ROOT, Lab, Server
+from scripts.driving import Lab
+from scripts.serving import ROOT, Server
 
 from ..hub import Hub
 

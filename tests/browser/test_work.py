@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from scripts.driving import ROOT, Server
+from scripts.serving import ROOT, Server
 from stage import items, parcels
 
 FOUND = "class,xmin,ymin,xmax,ymax,score\ndog,100,100,900,700,0.9\ndog,120,100,920,700,0.8"

@@ -25,7 +25,7 @@ from detection_core.f1 import F1Map
 from detection_core.mistakes import class_costs
 from detection_core.pooling import pool
 from scripts.coco_oracle import made_up, oracle
-from scripts.driving import ROOT
+from scripts.serving import ROOT
 
 
 def square(x, shift=0):

@@ -9,7 +9,7 @@ from safetensors.numpy import save_file
 
 from detection_core import nms
 from detection_core.pretrained import WeightsError, load_detr, weights
-from scripts.driving import ROOT, free_port
+from scripts.serving import ROOT, free_port
 from stage.pretrained.jobs import readings
 from stage.scene import datasets, detected
 

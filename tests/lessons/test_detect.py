@@ -8,7 +8,7 @@ from PIL import Image
 
 from detection_core import nms
 from detection_core.pretrained import Detr, weights
-from scripts.driving import ROOT
+from scripts.serving import ROOT
 from stage import kit as k
 from stage.pretrained import download, results
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from scripts.driving import ROOT
+from scripts.serving import ROOT
 from stage import kit as k
 from stage import parcels
 from stage.engine.responder import FAILED, Engine, Header, Request

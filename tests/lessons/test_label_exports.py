@@ -11,7 +11,7 @@ import pytest
 from app import site
 from detection_core import Detections, Objects
 from detection_core.files import Dataset
-from scripts.driving import ROOT
+from scripts.serving import ROOT
 from stage import workers
 from stage.engine.responder import Engine
 from stage.sharing import labels

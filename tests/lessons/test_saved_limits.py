@@ -5,7 +5,7 @@ import json
 import pytest
 from PIL import Image
 
-from scripts.driving import ROOT
+from scripts.serving import ROOT
 from stage import items
 from stage.sharing import saved_limits, saving
 

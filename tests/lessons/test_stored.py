@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scripts.driving import ROOT
+from scripts.serving import ROOT
 from stage.sharing import links
 
 from .conftest import Storage

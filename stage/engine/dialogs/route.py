@@ -4,7 +4,7 @@ from ...actions import bind
 from ...drawing import controls as c
 from ...drawing.nodes import Node, node
 from ...drawing.readouts import note
-from ...sharing.route import BUILT_IN, Stop
+from ...sharing.route import Stop
 from .. import lecture, routes
 from ..turn import Turn
 
@@ -53,7 +53,7 @@ def route_dialog(turn: Turn) -> list[Node | None]:
 
 def _which_route(turn: Turn) -> Node:
     chosen = routes.own(turn)
-    route_id, built_in = routes.chosen_id(turn), {n: each.label for n, each in BUILT_IN.items()}
+    route_id, built_in = routes.chosen_id(turn), {n: each.label for n, each in turn.routes.items()}
     own = {name: each.label for name, each in turn.work.under("route", routes.OwnRoute).items()}
     manage = [
         c.choice("Route", bind(routes.choose_route, value=route_id), built_in | own),

@@ -1,10 +1,8 @@
 """Everything under the stage. It is redrawn when the user pauses."""
 
 import html
-import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 from typing import Any
 
 import streamlit as st
@@ -43,7 +41,8 @@ def _card(title: str, place: DeltaGenerator) -> Iterator[None]:
 
 def show_article(lesson: AnyLesson, article: Article | None) -> None:
     """The stage comes first: until it has sent its view, Plotly, which is large, is not loaded."""
-    exhibits, script, code = article or ((), "", ())
+    article = article or Article((), "", ())
+    exhibits = article.exhibits
     with _card("Why it works", st.container()):
         st.markdown(lesson.why)
     for start in range(0, len(exhibits), 2):
@@ -54,11 +53,9 @@ def show_article(lesson: AnyLesson, article: Article | None) -> None:
     if terms := terms_in(f"{lesson.lede} {lesson.why}"):
         with _card("Words on this page", st.container()):
             st.markdown("\n\n".join(f"**{name}** · {means}" for name, means in terms.items()))
-    listings = {"The code that ran": "\n\n\n".join(map(_source, code)), "Copy as Python": script}
-    for title, listing in listings.items():
-        if listing:
-            with _card(title, st.container()):
-                st.code(listing, wrap_lines=True)
+    for title, listing in article.listings.items():
+        with _card(title, st.container()):
+            st.code(listing, wrap_lines=True)
 
 
 def _show_exhibit(exhibit: Exhibit) -> None:
@@ -69,11 +66,6 @@ def _show_exhibit(exhibit: Exhibit) -> None:
         st.caption(content)
     else:
         st.dataframe(dict(content), hide_index=True, height=320, alt=title)
-
-
-@cache
-def _source(function: Callable[..., Any]) -> str:
-    return inspect.cleandoc("\n" + inspect.getsource(function))
 
 
 def _figure(chart: Chart) -> Figure:

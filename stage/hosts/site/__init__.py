@@ -1,0 +1,1 @@
+"""A static site: `building` writes the files, and `running` is the Python in the browser."""

@@ -1,0 +1,1 @@
+"""What `detection-lab --build-site` does."""

@@ -1,0 +1,77 @@
+// The page's line to a Python in a web worker.
+const WORKER = new URL("python.js", import.meta.url);
+const HELPER_IDLE_MS = 60_000;
+
+function connect(shared) {
+  try {
+    if (shared) return new SharedWorker(WORKER, { type: "module" });
+  } catch {
+    // This browser has none, or keeps it from a frame.
+  }
+  return new Worker(WORKER, { type: "module" });
+}
+
+export class Line {
+  onProgress = () => {};
+  #waiting = new Map();
+  #count = 0;
+  #helper = null;
+  #helperTimer = 0;
+  #hasJob = false;
+
+  constructor(site, shared = false) {
+    const worker = (this.worker = connect(shared));
+    Object.assign(this, { site, port: worker.port ?? worker });
+    this.port.onmessage = ({ data }) => {
+      if (data.job) this.#delegate(data.job);
+      else if ("progress" in data) this.onProgress(data.progress);
+      else this.#settle(data);
+    };
+    worker.onerror = () => {
+      for (const id of this.#waiting.keys()) this.#settle({ id, error: "The worker stopped." });
+    };
+    // A shared Python outlives this page, and must not wait for its job.
+    addEventListener("pagehide", () => this.#finish(new Uint8Array()));
+  }
+
+  /** `data` is text, a Blob or bytes. Gives bytes. */
+  async call(method, data) {
+    const isText = typeof data === "string";
+    let bytes = isText ? new TextEncoder().encode(data) : data;
+    if (data instanceof Blob) bytes = await data.arrayBuffer();
+    return new Promise((resolve, reject) => {
+      this.#waiting.set(++this.#count, { resolve, reject });
+      this.port.postMessage({ id: this.#count, site: this.site, method, bytes });
+    });
+  }
+
+  #settle({ id, result, error }) {
+    const { resolve, reject } = this.#waiting.get(id);
+    this.#waiting.delete(id);
+    if (error) reject(new Error(error));
+    else resolve(result);
+  }
+
+  /** Training has a Python of its own, so that dragging goes on meanwhile. */
+  async #delegate(job) {
+    clearTimeout(this.#helperTimer);
+    this.#hasJob = true;
+    this.#helper ??= new Line({ ...this.site, helps: true });
+    const result = await this.#helper.call("do", job).catch((error) => {
+      console.error(error);
+      this.#dismissHelper();
+    });
+    this.#helperTimer = setTimeout(() => this.#dismissHelper(), HELPER_IDLE_MS);
+    this.#finish(result ?? new Uint8Array());
+  }
+
+  #finish(result) {
+    if (this.#hasJob) this.call("finished", result);
+    this.#hasJob = false;
+  }
+
+  #dismissHelper() {
+    this.#helper?.worker.terminate();
+    this.#helper = null;
+  }
+}
