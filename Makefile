@@ -3,13 +3,17 @@ BIN := .venv/bin
 # For the Node.js that the test group brings.
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: run test lint bench weights detr detr-outputs screenshots browser
+.PHONY: run test firefox lint bench weights detr detr-outputs screenshots browser
 
 run: .venv/app
 	$(BIN)/streamlit run app.py $(ARGS)
 
 test: lint browser
 	$(BIN)/pytest $(ARGS)
+
+firefox: .venv/test .venv/firefox
+	$(BIN)/python -m scripts.browsers firefox
+	$(BIN)/pytest tests/firefox/test_both_hosts.py $(ARGS)
 
 lint: .venv/test node_modules/.package-lock.json
 	$(BIN)/ruff check .
@@ -34,7 +38,7 @@ screenshots: browser
 	$(BIN)/python -m scripts.screenshots
 
 browser: .venv/test
-	$(BIN)/python -m scripts.chromium
+	$(BIN)/python -m scripts.browsers chromium
 
 .venv/app: requirements.txt
 	$(PYTHON) -m venv .venv
@@ -42,7 +46,7 @@ browser: .venv/test
 	$(BIN)/python -m pip install --quiet -r requirements.txt
 	touch $@
 
-.venv/test .venv/bench: pyproject.toml .venv/app
+.venv/test .venv/bench .venv/firefox: pyproject.toml .venv/app
 	$(BIN)/python -m pip install --quiet --group $(@F)
 	touch $@
 

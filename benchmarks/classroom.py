@@ -11,7 +11,7 @@ from threading import Event
 import numpy as np
 from playwright.sync_api import sync_playwright
 
-from scripts.chromium import launch
+from scripts.browsers import launch
 from scripts.driving import Lab
 from scripts.serving import Server
 

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from playwright.sync_api import Locator, sync_playwright
 
-from scripts.chromium import launch
+from scripts.browsers import launch
 from scripts.driving import Lab
 from scripts.serving import FileServer, Server
 

@@ -17,7 +17,7 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from detection_core.pretrained import weights
-from scripts.chromium import launch
+from scripts.browsers import launch
 from scripts.driving import Lab
 from scripts.serving import ROOT, Server
 from stage.processes import IDLE_SECONDS

@@ -12,7 +12,7 @@ from playwright.sync_api import sync_playwright
 from detection_core.files import write_boxes
 from detection_core.pretrained import weights
 from detection_core.street import CLASS_NAMES, SIZE, render, street
-from scripts.chromium import launch
+from scripts.browsers import launch
 from scripts.driving import Lab
 from scripts.serving import Server
 

@@ -6,7 +6,7 @@ import math
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
-from .chromium import launch
+from .browsers import launch
 from .driving import Lab, Point
 from .serving import ROOT, Server
 

@@ -2,7 +2,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
-from scripts.chromium import launch
+from scripts.browsers import launch
 from scripts.driving import Lab
 from scripts.serving import Server
 

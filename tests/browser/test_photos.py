@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from scripts.chromium import QUIET, on_path
+from scripts.browsers import QUIET, on_path
 from scripts.driving import Lab
 from scripts.serving import ROOT, Server
 
