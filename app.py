@@ -40,4 +40,4 @@ def main() -> None:
     site.show()
 
 
-app = st.App(main, routes=site.routes, lifespan=site.lifespan)
+app = st.App(main, routes=site.routes, middleware=site.middleware, lifespan=site.lifespan)

@@ -120,8 +120,7 @@ def main() -> None:
                 for address in network_addresses()
             ]
         )
-        # A fixed port keeps the code true. Naming the address stops Streamlit from asking an
-        # outside service for this machine's public one. It is the address that `make run` opens,
+        # A fixed port keeps the code true. The address to open is that of `make run`,
         # because a browser keeps a user's work for each address.
         defaults = {
             "server.address": "0.0.0.0",

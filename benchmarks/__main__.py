@@ -2,7 +2,7 @@ import argparse
 import os
 import platform
 
-from . import classroom, library, pages, pretrained, site, teaching
+from . import classroom, incidents, library, network, pages, pretrained, site, teaching
 
 PARTS = {
     "stock": pages.against_stock,
@@ -12,6 +12,8 @@ PARTS = {
     "site": site.run,
     "library": library.run,
     "classroom": classroom.run,
+    "network": network.run,
+    "incidents": incidents.run,
     "pretrained": pretrained.run,
     "teaching": teaching.run,
 }

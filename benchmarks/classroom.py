@@ -2,113 +2,114 @@
 
 import asyncio
 import time
-from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from itertools import count, cycle, islice
 from random import Random
-from tempfile import TemporaryDirectory
-from threading import Event
 
 import numpy as np
-from playwright.sync_api import sync_playwright
 
-from scripts.browsers import launch
-from scripts.driving import Lab
+from detection_core.pretrained import weights
 from scripts.serving import Server
 
-from .common import SEED, candidates_file, header, row
-from .student import Student
+from .common import SEED, header, photo, row
+from .student import Student, arrivals, leave, thresholds
 
-SECONDS = 8
-ARRIVAL_SECONDS = 10
-
-
-async def _arrive(url: str, count: int, within: float) -> tuple[list[Student], float]:
-    async def one(delay: float) -> tuple[Student, float]:
-        await asyncio.sleep(delay)
-        start = time.perf_counter()
-        return await Student(url, "nms").arrive(), time.perf_counter() - start
-
-    arrived = await asyncio.gather(*(one(within * index / count) for index in range(count)))
-    return [student for student, _ in arrived], max(wait for _, wait in arrived)
+SECONDS = 10
+BOUT_SECONDS = 2  # in a mixed class, of dragging and then of rest
+WI_FI_SECONDS = 0.04
+PAGES = "start box loss sliding-window grid iou nms evaluate practice anchors no-nms".split()  # noqa: SIM905
+Dragger = Callable[[Student, Random], Awaitable[list[float]]]
 
 
-async def _train(url: str) -> None:
-    async with await Student(url, "train").arrive() as student:
-        await student.act("train")
-        for _ in range(SECONDS * 8):
-            await asyncio.sleep(1 / 8)
-            await student.act("refresh")
+async def on_thresholds(student: Student, random: Random) -> list[float]:
+    await asyncio.sleep(random.random() / 2)
+    return await student.drag(SECONDS, thresholds(random))
 
 
-def _upload(url: str, ready: Event, go: Event) -> None:
-    with sync_playwright() as playwright, TemporaryDirectory() as folder:
-        lab = Lab(launch(playwright).new_page(), url).open("nms").settle_below()
-        file = candidates_file(30_000, Path(folder))
-        lab.page.wait_for_selector(".js-plotly-plot")
-        ready.set()
-        go.wait(120)
-        assert lab.upload(file).read("candidates") == ["30000"]
+async def on_a_box(student: Student, random: Random) -> list[float]:
+    await asyncio.sleep(random.random() / 2)
+    return await student.drag(SECONDS, await student.take_a_box(random))
 
 
-async def _read_charts(students: list[Student]) -> None:
-    for student in students[: 2 * SECONDS]:
-        await asyncio.gather(student.commit(), asyncio.sleep(0.5))
+async def _in_bouts(student: Student, random: Random) -> list[float]:
+    delays, moves = [], await student.take_a_box(random)
+    await asyncio.sleep(2 * BOUT_SECONDS * random.random())
+    for _ in range(SECONDS // BOUT_SECONDS):
+        delays += await student.drag(BOUT_SECONDS, moves)
+        await asyncio.sleep(BOUT_SECONDS)
+    return delays
 
 
-async def _lesson(server: Server, count: int, busy: bool) -> None:
-    students, _ = await _arrive(server.url, count, 2)
-    others, ready, go = [], Event(), Event()
-    with ThreadPoolExecutor() as threads:
-        if busy:
-            others.append(asyncio.wrap_future(threads.submit(_upload, server.url, ready, go)))
-            await asyncio.to_thread(ready.wait, 120)
-            others += [
-                asyncio.ensure_future(job) for job in (_train(server.url), _read_charts(students))
-            ]
-        go.set()
-        drags = (
-            student.drag(SECONDS, Random(SEED + index)) for index, student in enumerate(students)
-        )
-        delays = np.concatenate(await asyncio.gather(*drags))
-        megabytes = server.megabytes()
-        await asyncio.gather(*others)
-    also = "training, an upload, 2 chart redraws a second" if busy else "–"
-    row(
-        count,
-        also,
-        float(np.median(delays)),
-        float(np.percentile(delays, 95)),
-        len(delays) / count / SECONDS,
-        megabytes,
+async def _measure(title: str, server: Server, students: list[Student], dragger: Dragger) -> None:
+    before = sum(each.received for each in students)
+    drags = (dragger(each, Random(SEED + index)) for index, each in enumerate(students))
+    delays = np.concatenate(await asyncio.gather(*drags))
+    size = (sum(each.received for each in students) - before) / len(delays) / 1000
+    rate = len(delays) / len(students) / SECONDS
+    row(title, *np.percentile(delays, [50, 95]).tolist(), rate, size, server.megabytes())
+    await leave(students)
+
+
+async def _train(student: Student, seed: int) -> None:
+    await student.act("set_field", "seed", None, seed)
+    await student.act("train")
+    await student.wait_while_running()
+
+
+async def _upload(student: Student, seed: int) -> None:
+    """A new photo every few seconds. Every other such user runs Detect on it."""
+    for number in count(1000 * seed):
+        await student.act("bring", files={f"{number}.jpg": await asyncio.to_thread(photo, number)})
+        if seed % 2:
+            await student.act("detect", "last")
+            await student.wait_while_running()
+        await asyncio.sleep(4)
+
+
+async def _read(student: Student, _: int) -> None:
+    for value in cycle(range(30, 70)):
+        await student.act("set_rule", "iou_threshold", value / 100)
+        await asyncio.gather(student.commit(), asyncio.sleep(4))
+
+
+async def _mixed(server: Server, size: int) -> None:
+    """A tenth train, a twentieth upload or detect, a twentieth read charts, and the rest drag."""
+    jobs = [("train", _train), ("train", _train), ("nms", _upload), ("nms", _read)] * (size // 20)
+    pages = [page for page, _ in jobs] + list(islice(cycle(PAGES), size - len(jobs)))
+    students = await arrivals(server.url, pages, WI_FI_SECONDS)
+    others = asyncio.gather(
+        *(job(students[at], size + at // 4) for at, (_, job) in enumerate(jobs))
     )
-    await asyncio.gather(*(student.aclose() for student in students))
+    await _measure(f"{size}, mixed, over Wi-Fi", server, students[len(jobs) :], _in_bouts)
+    others.cancel()
+    with suppress(asyncio.CancelledError):
+        await others
+    await leave(students[: len(jobs)])
 
 
 async def _come_and_go(server: Server) -> None:
-    header("Wave of 60 users in 10 s", "Longest wait for a whole page, s", "Server, MB")
-    for wave in range(1, 5):
-        students, longest = await _arrive(server.url, 60, ARRIVAL_SECONDS)
-        row(wave, longest, server.megabytes())
-        await asyncio.gather(*(student.aclose() for student in students))
+    header("Wave of 60 users", "Seconds until all have a page", "Server, MB")
+    for wave in range(1, 4):
+        start = time.perf_counter()
+        students = await arrivals(server.url, ["nms"] * 60)
+        row(wave, time.perf_counter() - start, server.megabytes())
+        await leave(students)
+
+
+async def _classes(server: Server) -> None:
+    await _come_and_go(server)
+    header("Users", "Median, ms", "95th percentile", "Updates a second", "kB a frame", "Server, MB")
+    for size in (60, 120):
+        students = await arrivals(server.url, ["nms"] * size)
+        await _measure(f"{size} on NMS's thresholds", server, students, on_thresholds)
+    students = await arrivals(server.url, ["start"] * 30)
+    await _measure("30 drag the car on Start", server, students, on_a_box)
+    for size in (60, 100, 140):
+        await _mixed(server, size)
 
 
 def run() -> None:
+    weights.cached() or weights.download()
     with Server() as server:
-        asyncio.run(_come_and_go(server))
-        header(
-            "Users dragging",
-            "At the same time",
-            "Median, ms",
-            "95th percentile",
-            "Replies a second each",
-            "Server, MB",
-        )
-        for count, busy in (
-            (60, False),
-            (90, False),
-            (120, False),
-            (40, True),
-            (60, True),
-            (90, True),
-        ):
-            asyncio.run(_lesson(server, count, busy))
+        asyncio.run(_classes(server))

@@ -22,14 +22,13 @@ probe.afterPaint = (since) => {
 probe.watchStage = () => {
   const { session } = globalThis.detectionLab;
   const { send, onFrame } = session;
-  const inputs = [];
   session.send = (request, turn) => {
-    if (request.live) inputs.push(probe.input);
+    turn.input = probe.input;
     return send(request, turn);
   };
   session.onFrame = (reply, sent) => {
     onFrame(reply, sent);
-    if (sent.live) probe.afterPaint(inputs.shift());
+    if (sent.live) probe.afterPaint(sent.input);
   };
 };
 

@@ -28,10 +28,12 @@ class Lab:
         return self
 
     def settle_below(self) -> Self:
-        """Wait until what is below the stage shows the stage's state."""
+        """Scroll down until what is below the stage shows the stage's state, and back."""
+        self.stage.locator(".end").evaluate("end => end.scrollIntoView()")
         self.settle().page.evaluate("async () => { window.host = await detectionLabHost }")
         self.page.wait_for_function("host.article.current")
         self.page.wait_for_selector('[data-test-script-state="notRunning"]', state="attached")
+        self.stage.evaluate("stage => stage.scrollIntoView()")
         return self
 
     def visit(self, title: str) -> Self:

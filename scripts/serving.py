@@ -32,11 +32,15 @@ def wait_for_port(port: int, seconds: float = 60) -> None:
 
 
 class Server:
-    def __init__(self, *flags: str, command: Sequence[str] = (), folder: Path = ROOT) -> None:
+    def __init__(
+        self, *flags: str, command: Sequence[str] = (), folder: Path = ROOT, open_files: int = 0
+    ) -> None:
         self.port, self.folder = free_port(), folder
         self.url = f"http://127.0.0.1:{self.port}"
         command = command or (sys.executable, "-m", "streamlit", "run", "app.py")
         self.command = [*command, f"--server.port={self.port}", "--server.headless=true", *flags]
+        if open_files:
+            self.command[:0] = ["sh", "-c", f'ulimit -Sn {open_files} && exec "$@"', "sh"]
 
     def __enter__(self) -> Self:
         self.process = psutil.Popen(self.command, cwd=self.folder, stdout=subprocess.DEVNULL)
@@ -54,7 +58,12 @@ class Server:
         self.__enter__()
 
     def processes(self) -> list[psutil.Process]:
-        return [self.process, *self.process.children(recursive=True)]
+        with suppress(psutil.NoSuchProcess):
+            return [self.process, *self.process.children(recursive=True)]
+        return []
+
+    def workers(self) -> list[psutil.Process]:
+        return [each for each in self.processes() if "popen_loky" in " ".join(each.cmdline())]
 
     def megabytes(self) -> float:
         """Resident memory, with the workers'."""

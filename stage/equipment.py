@@ -30,10 +30,10 @@ class Equipment:
 
         return imaging.decoded(imaging.sprite(source))
 
-    def pool(self, name: str) -> Executor:
-        from .processes import new_pool
+    def pool(self, niceness: int, lasting: bool) -> Executor:
+        from .processes import Pool
 
-        return new_pool()
+        return Pool(niceness)
 
 
 current = Equipment()

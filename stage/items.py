@@ -8,11 +8,9 @@ no record has to name thousands of photos. A part is called "<album>/<hash>".
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from hashlib import sha256
-from threading import Lock
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from cachetools import LRUCache
-
+from .fair_cache import FairCache
 from .refusal import Refused
 
 CAPACITY_BYTES = 400_000_000
@@ -22,9 +20,7 @@ _ALBUM = b"album "
 
 T = TypeVar("T")
 
-# Each entry is an item's bytes, or what a reader made of them, with its cost.
-_cache: LRUCache[object, tuple[Any, int]] = LRUCache(CAPACITY_BYTES, lambda entry: entry[1])
-_lock = Lock()
+_cache = FairCache(CAPACITY_BYTES)  # of items, and of what readers have made of them
 
 
 class Lacking(Exception):
@@ -39,8 +35,7 @@ def put(data: bytes) -> str:
     if len(data) > MAX_ITEM_BYTES:
         raise Refused(f"One scene's files can hold at most {MAX_ITEM_BYTES // 10**6} MB.")
     key = key_of(data)
-    with _lock:
-        _cache[key] = data, len(data) + OVERHEAD_BYTES
+    _cache.put(key, data, len(data) + OVERHEAD_BYTES)
     return key
 
 
@@ -73,11 +68,10 @@ def with_parts(keys: Collection[str]) -> dict[str, bytes]:
 
 
 def get_all(keys: Iterable[str]) -> dict[str, bytes]:
-    with _lock:
-        entries = {key: _cache.get(own_key(key)) for key in keys}
+    entries = {key: _cache.get(own_key(key)) for key in keys}
     if lacking := [key for key, entry in entries.items() if entry is None]:
         raise Lacking(*lacking)
-    return {key: entry[0] for key, entry in entries.items() if entry}
+    return entries
 
 
 def get(key: str) -> bytes:
@@ -86,12 +80,8 @@ def get(key: str) -> bytes:
 
 def read(key: str, reader: Callable[[bytes], T]) -> T:
     """What `reader` makes of an item. It runs once, for as long as there is room."""
-    with _lock:
-        entry = _cache.get((key, reader))
-    if entry is None:
-        data = get(key)
-        entry = reader(data), 2 * len(data) + OVERHEAD_BYTES
-        with _lock:
-            _cache[key, reader] = entry
-    result: T = entry[0]
+    result: T | None = _cache.get((key, reader))
+    if result is None:
+        result = reader(data := get(key))
+        _cache.put((key, reader), result, 2 * len(data) + OVERHEAD_BYTES)
     return result

@@ -1,7 +1,7 @@
 """All that a lesson needs of the stage: `from stage import kit as k`. See docs/architecture.md."""
 
 # ruff: noqa: F401
-from . import items
+from . import bursts, items
 from .actions import Undo, action, bind
 from .cells import GridState, all_cells, cell_fields, focus
 from .drawing import sheets

@@ -1,8 +1,9 @@
 """A worker's process. It runs at low priority, so that it never holds up a drag."""
 
 import os
-from concurrent.futures import Executor
+from threading import Thread
 
+import psutil
 from loky import ProcessPoolExecutor
 
 IDLE_SECONDS = 60  # then the process ends and gives its memory back
@@ -14,10 +15,24 @@ ENVIRONMENT = {
 }
 
 
-def _be_polite() -> None:
+def _start(server_id: int, niceness: int) -> None:
     if hasattr(os, "nice"):
-        os.nice(10)
+        os.nice(niceness)
+    Thread(target=_end_with, args=[server_id], daemon=True).start()
 
 
-def new_pool() -> Executor:
-    return ProcessPoolExecutor(1, timeout=IDLE_SECONDS, initializer=_be_polite, env=ENVIRONMENT)
+def _end_with(server_id: int) -> None:
+    """However the server ends."""
+    try:
+        psutil.Process(server_id).wait()
+    finally:
+        os._exit(0)
+
+
+class Pool(ProcessPoolExecutor):  # type: ignore[misc]
+    def __init__(self, niceness: int) -> None:
+        start = {"initializer": _start, "initargs": (os.getpid(), niceness)}
+        super().__init__(1, timeout=IDLE_SECONDS, env=ENVIRONMENT, **start)
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        super().shutdown(wait, kill_workers=cancel_futures)

@@ -1,48 +1,66 @@
-"""Long jobs run apart from the frames, each kind in a worker of its own."""
+"""Long jobs run apart from the frames. Each kind has a worker, so that none waits for another."""
 
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import suppress
-from threading import Lock
+from threading import RLock
 from typing import Any, TypeVar
 
 from . import equipment
 from .refusal import Refused
 
+STOPPED = "The server's helper stopped, perhaps for want of memory. Try again."
+
 T = TypeVar("T")
 
 
 class Worker:
-    """It does its jobs in turn, and starts with the first."""
+    """It does its jobs in turn, and starts with the first. The nicer it is, the more it yields."""
 
-    def __init__(self, name: str) -> None:
-        self.name = name
-        self._lock = Lock()
+    def __init__(self, niceness: int, lasting: bool = False) -> None:
+        self.niceness = niceness
+        self.lasting = lasting  # its jobs outlast the request that gives them
+        self._lock = RLock()
         self._pool: Executor | None = None
+        self._stopped = False
 
     def submit(self, job: Callable[..., T], *arguments: Any) -> "Future[T]":
         with self._lock:
+            if self._stopped:
+                failed: Future[T] = Future()
+                failed.set_exception(BrokenExecutor("the server is stopping"))
+                return failed
             # A pool is broken once its process is killed, perhaps for want of memory.
             with suppress(BrokenExecutor):
                 if self._pool:
                     return self._pool.submit(job, *arguments)
-            self._pool = equipment.current.pool(self.name)
+            self._pool = equipment.current.pool(self.niceness, self.lasting)
             return self._pool.submit(job, *arguments)
 
     def run(self, job: Callable[..., T], *arguments: Any) -> T:
         try:
             return self.submit(job, *arguments).result()
         except BrokenExecutor:
-            raise Refused(
-                "The server's helper stopped, perhaps for want of memory. Try again."
-            ) from None
+            raise Refused(STOPPED) from None
+
+    def stop(self) -> None:
+        self._stopped = True
+        if self._pool:
+            self._pool.shutdown(wait=False, cancel_futures=True)
+
+
+files = Worker(2)
+large_files = Worker(10)
+exports = Worker(15)
+training = Worker(5, lasting=True)
+model = Worker(10, lasting=True)
+
+
+def stop_all() -> None:
+    for worker in (files, large_files, exports, training, model):
+        worker.stop()
 
 
 def training_remark() -> str:
     """What a user should know of its pace, if anything."""
     return equipment.current.training_remark
-
-
-training = Worker("training")
-files = Worker("files")
-model = Worker("model")

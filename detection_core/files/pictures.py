@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 from .cut_jpeg import CutShortError, completed
 
 MAX_MEGAPIXELS = 110
+BAND = 64  # rows of the reduced picture that are made at once
 FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "GIF", "TIFF", "AVIF")
 _QUARTER_TURNS = (5, 6, 7, 8)  # EXIF orientations
 _DAMAGE = (OSError, SyntaxError, ValueError, TypeError, EOFError, RuntimeError, ImageCms.PyCMSError)
@@ -76,8 +78,25 @@ def read_picture(data: bytes, longest_side: int = 1600) -> Picture:
                 raise
             image = _opened(completed(data))
             image.draft(None, (longest_side, longest_side))
+        image = _coarser(image, max(image.size) // (2 * longest_side))
         ImageOps.exif_transpose(image, in_place=True)
         return Picture(_as_seen(_brightened(image) if deep_colour else image, longest_side), size)
+
+
+def _coarser(image: Image.Image, factor: int) -> Image.Image:
+    """Band by band: converting, turning or resizing a huge picture whole would each copy it."""
+    if factor < 2:
+        return image
+    mode = "I" if image.mode.startswith("I") else image.mode
+    if mode != "I" and (image.has_transparency_data or mode in ("P", "1")):
+        mode = "RGBA"
+    (width, height), rows = image.size, BAND * factor
+    small = Image.new(mode, (ceil(width / factor), ceil(height / factor)))
+    for top in range(0, height, rows):
+        band = image.crop((0, top, width, min(top + rows, height)))
+        small.paste(band.convert(mode).reduce(factor), (0, top // factor))
+    small.info.update(icc_profile=image.info.get("icc_profile"), exif=image.getexif().tobytes())
+    return small
 
 
 def _brightened(image: Image.Image) -> Image.Image:

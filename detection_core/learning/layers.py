@@ -40,10 +40,12 @@ class Conv:
     def windows(self, x: Floats) -> Floats:
         """Every kernel x kernel window of x, `stride` apart, flattened to one row."""
         k, s, p = self.kernel, self.stride, self.padding
-        padded = np.pad(x, [(0, 0), (p, p), (p, p), (0, 0)]) if p else x
+        batch, height, width, channels = x.shape
+        padded = np.zeros((batch, height + 2 * p, width + 2 * p, channels), x.dtype)
+        padded[:, p : p + height, p : p + width] = x
         windows = sliding_window_view(padded, (k, k), axis=(1, 2))[:, ::s, ::s]
         channels_last = windows.transpose(0, 1, 2, 4, 5, 3)  # as the filters have them
-        return channels_last.reshape(-1, k * k * x.shape[3])
+        return channels_last.reshape(-1, k * k * channels)
 
     def output_shape(self, x: Floats) -> tuple[int, int, int, int]:
         k, s, p = self.kernel, self.stride, self.padding

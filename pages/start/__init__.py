@@ -109,8 +109,8 @@ LESSON = k.Lesson(
         ),
         k.Experiment(
             "A real photo",
-            "DETR finds the slices, and calls them all oranges: it was never taught limes. Drop "
-            "a photo of your own here, and press Detect.",
+            "DETR finds the slices, and calls them all oranges: it was never taught limes. Move "
+            "the score threshold, and see what else it suspects.",
             {"scene": k.with_detr(k.library.CITRUS)},
         ),
     ],
@@ -126,7 +126,7 @@ answers once for each cell of a grid and leaves its copies to NMS. It knows only
 
 On a photo it is **DETR**, trained on COCO's 80 everyday classes. It has no grid of answers: 100
 queries each give one box, and are trained to agree on one for each object, so it needs no NMS.
-Drop any photo here, or use the camera under Files, and press **Detect**.
+To try a photo of your own, see Files.
 
 The lessons take them in the order of the course:
 

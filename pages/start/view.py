@@ -35,7 +35,8 @@ def view(state: State) -> k.Frame:
     if stage.ends_in_kept:  # which get tags, in place of their cloud
         answer = [*answer[:-1], *_kept_marks(run), *_missed_marks(outcome)]
 
-    cards = [_card(each, index, index == step, scene) for index, each in enumerate(every)]
+    picture = scene.shown()
+    cards = [_card(each, index, index == step, scene, picture) for index, each in enumerate(every)]
     controls = [
         k.stepper(step, RESULT, "Stage", 1400, stage.title),
         k.slider("Score threshold", state.bind("score_threshold")),
@@ -43,7 +44,7 @@ def view(state: State) -> k.Frame:
     ]
     counts = f"{len(run.found):,} candidates, {run.passed:,} pass, {len(run.kept):,} kept"
     return k.Frame(
-        scene.shown() if scene.is_street else scene.shown()._replace(wash=_wash(scene, stage)),
+        picture if scene.is_street else picture._replace(wash=_wash(scene, stage)),
         k.object_marks(scene, labelled=False, faded=True),
         [k.tiles(2, *cards), k.says(*_sentence(run, stage, step, outcome))],
         controls,
@@ -74,11 +75,11 @@ def _wash(scene: k.Scene, stage: Stage) -> float:
     return 0.15 if stage.title == "Result" else 0.55
 
 
-def _card(stage: Stage, index: int, lit: bool, scene: k.Scene) -> k.Node:
+def _card(stage: Stage, index: int, lit: bool, scene: k.Scene, shown: k.Picture) -> k.Node:
     title = f"{index + 1} {stage.title}"
     name = k.node("a", title, href=stage.page) if stage.page else k.node("span.stage", title)
     picture = k.tile(
-        k.small_picture(scene.shown(), 0.45 if _wash(scene, stage) else 1),
+        k.small_picture(shown, 0.45 if _wash(scene, stage) else 1, again=index > 0),
         k.canvas(stage.marks, scene.size),
         shape=1.9,
         **k.picks(show, index),

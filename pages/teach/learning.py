@@ -135,7 +135,8 @@ def _before(state: State) -> list[k.Node | None]:
     if state.training:
         read = k.detr_results.known(teaching.features, runs.asks(plan))
         waiting = any(each is None for each in read)
-        now = k.photos_read(read, "crop") if waiting else k.progress("Starting to learn…", 1)
+        starting = runs.place_in_line(plan) or k.progress("Starting to learn…", 1)
+        now = k.photos_read(read, "crop") if waiting else starting
     else:
         now = k.says(
             state.problem or plan.obstacle or "Press Train.", tone="bad" * bool(state.problem)
@@ -154,12 +155,15 @@ def _panel(state: State, run: Run, at: int) -> list[k.Node | None]:
     plot = k.small_plot(series, "training steps", "mAP50", (0, STEPS), 150 if run.earlier else 230)
     keys = [k.key("dashed" if s.dashed else "solid", s.name, s.colour) for s in series]
     unread = not state.training and any(f is None for f in features_of(state.held_out_on_page))
+    verdict = (runs.place_in_line(state.plan) if state.training else None) or _verdict(
+        state, run, at
+    )
     return [
         parts.tabs(state, *headline),
         plot,
         k.node("div.legend", *keys),
         _earlier(run),
-        parts.waiting_for_detr(state, "Show its boxes") if unread else _verdict(state, run, at),
+        parts.waiting_for_detr(state, "Show its boxes") if unread else verdict,
     ]
 
 

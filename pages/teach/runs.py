@@ -1,13 +1,9 @@
 """Teaching in a worker, and what is kept of a run."""
 
 import io
-import logging
-from concurrent.futures import Future
 from functools import lru_cache
-from threading import Lock
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from cachetools import LRUCache
 from pydantic import ConfigDict
 
 from detection_core import Objects
@@ -28,7 +24,6 @@ from .plan import Plan
 
 BURST = 100
 MAX_EARLIER = 3
-STOPPED = "The training process stopped unexpectedly. Press Train to go on."
 
 
 class Outcome(NamedTuple):
@@ -75,30 +70,21 @@ def asks(plan: Plan) -> list[k.detr_results.Ask]:
     return [(photo.sprite, view) for photo, view in plan.examples]
 
 
-class _Teaching:
-    """It takes seconds, so once begun it runs to its end."""
-
+class _Teaching(k.bursts.Run):
     def __init__(self, course: Course) -> None:
+        self.course: Course | None = course  # until it has finished
         self.checkpoints: list[Checkpoint] = []
-        self.failed = False
-        self._go_on(course)
 
-    def _go_on(self, course: Course) -> None:
-        k.training_worker.submit(teach_on, course, BURST).add_done_callback(self._burst_done)
+    def next_burst(self) -> tuple[Any, ...] | None:
+        return (teach_on, self.course, BURST) if self.course else None
 
-    def _burst_done(self, burst: "Future[tuple[Course, list[Checkpoint]]]") -> None:
-        if error := burst.exception():
-            logging.getLogger(__name__).error("a burst of teaching failed", exc_info=error)
-            self.failed = True
-            return
-        course, reached = burst.result()
+    def take(self, result: tuple[Course, list[Checkpoint]]) -> None:
+        course, reached = result
         self.checkpoints = self.checkpoints + reached
-        if course.trainer.adam.t < STEPS:
-            self._go_on(course)
+        self.course = course if course.trainer.adam.t < STEPS else None
 
 
-_lock = Lock()
-_teachings: LRUCache[str, _Teaching] = LRUCache(64)
+_teachings = k.bursts.Runs[_Teaching](16)
 
 
 def warm_up() -> None:
@@ -108,15 +94,18 @@ def warm_up() -> None:
 
 def advance(plan: Plan) -> None:
     """Raises `Refused` if it cannot go on."""
-    with _lock:
-        if (teaching := _teachings.get(plan.digest)) and teaching.failed:
-            del _teachings[plan.digest]
-            raise k.Refused(STOPPED)
-    if not teaching and k.detr_results.advance(features, asks(plan)):
-        course = _course(plan)
-        with _lock:
-            if plan.digest not in _teachings:
-                _teachings[plan.digest] = _Teaching(course)
+    if not _teachings.get(plan.digest) and not k.detr_results.advance(features, asks(plan)):
+        return
+    teaching = _teachings.get_or_make(plan.digest, lambda: _Teaching(_course(plan)))
+    if failure := teaching.failure:
+        teaching.retry()
+        raise k.Refused(failure)
+    teaching.go_on()
+
+
+def place_in_line(plan: Plan) -> k.Node | None:
+    teaching = _teachings.get(plan.digest)
+    return k.bursts.place_in_line(teaching) if teaching else None
 
 
 def _course(plan: Plan) -> Course:
@@ -131,8 +120,7 @@ def _course(plan: Plan) -> Course:
 
 def so_far(plan: Plan, before: Run | None) -> Run | None:
     """None until the photos have been read and the first burst is done."""
-    with _lock:
-        teaching = _teachings.get(plan.digest)
+    teaching = _teachings.get(plan.digest)
     if not teaching or not teaching.checkpoints:
         return None
     earlier = (*before.earlier, *[before.outcome] * (before.plan != plan.digest)) if before else ()

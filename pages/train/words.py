@@ -22,9 +22,7 @@ def trouble(state: State) -> k.Node | None:
         return None
     if run.failure:
         return k.says(run.failure, tone="bad")
-    if run.going and run.training.waiting:
-        return k.says("Waiting for a turn: other people are training.")
-    return None
+    return k.bursts.place_in_line(run.training) if run.going else None
 
 
 def status(state: State, now: Checkpoint, tally: str) -> k.Node:

@@ -31,9 +31,10 @@ class Painter:
 
     def _frame(self, xyxy: Sequence[float]) -> dict[str, Any]:
         x1, y1, x2, y2 = xyxy
-        scale = self.scale
-        width, height = max((x2 - x1) * scale, 0.01), max((y2 - y1) * scale, 0.01)
-        return {"x": x1 * scale, "y": y1 * scale, "width": width, "height": height}
+        tenths = 10 * self.scale  # more digits would be a third of a frame's bytes
+        x, y = round(x1 * tenths), round(y1 * tenths)
+        width, height = max(round(x2 * tenths) - x, 1), max(round(y2 * tenths) - y, 1)
+        return {"x": x / 10, "y": y / 10, "width": width / 10, "height": height / 10}
 
     def picture(self, picture: Picture) -> list[Node]:
         ground = ["rect", {"width": self.width, "height": self.height, "fill": BLANK}]
@@ -143,16 +144,19 @@ class Painter:
         return placer.group()
 
 
-def small_picture(picture: Picture, opacity: float = 1) -> Node:
-    """The picture again, to fill a tile. It costs no bytes: the browser has its sprites."""
+def small_picture(picture: Picture, opacity: float = 1, again: bool = False) -> Node:
+    """To fill a tile. It costs few bytes, and fewer `again`, after the frame's first."""
     width, height = picture.size
-    images = [
-        ["image", {name: value for name, value in attributes.items() if name != "data-follows"}]
-        for tag, attributes in Painter(picture.size, 1).picture(picture)
-        if tag == "image"
-    ]
+    drawn: Node = ["use", {"href": "#small-picture"}]
+    if not again:
+        images = [
+            ["image", {name: value for name, value in attributes.items() if name != "data-follows"}]
+            for tag, attributes in Painter(picture.size, 1).picture(picture)
+            if tag == "image"
+        ]
+        drawn = ["g", {"id": "small-picture"}, *images]
     frame = {"viewBox": f"0 0 {width} {height}", "preserveAspectRatio": "none"}
-    return ["svg", frame | {"aria-hidden": "true"}, ["g", {"opacity": opacity}, *images]]
+    return ["svg", frame | {"aria-hidden": "true"}, ["g", {"opacity": opacity}, drawn]]
 
 
 def _stroke(colour: str, weight: float, opacity: float) -> dict[str, Any]:
@@ -165,7 +169,7 @@ def cloud_table(cloud: Cloud, size: Size) -> np.ndarray[Any, np.dtype[np.int16]]
     table[:, :4] = (cloud.xyxy * (CLOUD_UNITS / np.array(size * 2))).clip(-32_000, 32_000)
     table[:, 4] = np.asarray(cloud.colour) % len(cloud.palette)
     table[:, 5] = np.asarray(cloud.opacity).clip(0, 1) * 255
-    return table
+    return table[table[:, 5] > 0]
 
 
 def canvas(marks: Sequence[Mark], size: Size) -> Node:

@@ -21,6 +21,8 @@ from ..sharing.uploads import Understood, for_labelling, understand
 from . import listing, navigation, routes
 from .turn import Turn
 
+LARGE_BYTES = 12_000_000  # so that a classmate's one photo does not wait for a data set
+
 
 def tray(turn: Turn) -> Tray:
     scene = turn.state.scene
@@ -86,11 +88,13 @@ def open_waiting_pictures(turn: Turn) -> None:
 
 def read(turn: Turn, before: Tray, files: Mapping[str, bytes]) -> None:
     """Add files to a tray, and show what it then holds, or what must be asked first."""
-    lesson = turn.lesson
+    lesson, size = turn.lesson, sum(map(len, (*before.files.values(), *files.values())))
+    is_large = size > LARGE_BYTES or any(name.lower().endswith(".zip") for name in files)
+    worker = workers.large_files if is_large else workers.files
     if lesson.photos:
-        found = workers.files.run(for_labelling, before, files, lesson.photos(turn.state))
+        found = worker.run(for_labelling, before, files, lesson.photos(turn.state))
     else:
-        found = workers.files.run(understand, before, files, lesson.takes_datasets)
+        found = worker.run(understand, before, files, lesson.takes_datasets)
     for item in found.items:
         items.put(item)
     after = found.tray

@@ -10,6 +10,7 @@ from .. import equipment, items, parcels
 from ..actions import Undo, Unfit, action
 from ..drawing.glossary import MEANINGS
 from ..drawing.painter import Painter, canvas
+from ..fair_cache import on_behalf_of
 from ..lesson import AnyLesson, Frame
 from ..model import Model
 from ..refusal import Refused
@@ -18,6 +19,7 @@ from ..sharing import route
 from ..sharing.links import NOT_IN_LINKS, to_link
 from . import chrome, detecting, opening  # noqa: F401 (for its actions)
 from .dialogs import dialog
+from .hurry import Hurried, Hurry
 from .turn import Turn
 from .work import Work
 
@@ -48,6 +50,7 @@ class Header(Model):
 class Request(NamedTuple):
     header: Header
     attachments: dict[str, bytes]  # "file/name" from the user, and "item/key" that we lacked
+    hurry: Hurry
 
 
 @action(undo=Undo.NONE)
@@ -70,13 +73,14 @@ class Engine:
         header = Header.model_validate(content)
         if header.page not in self.lessons:
             raise ValueError("there is no such lesson")
-        return Request(header, attachments)
+        return Request(header, attachments, Hurry())
 
     def respond(self, request: Request) -> bytes:
         """A reply with no frame leaves the browser with its last one."""
         header = request.header
         try:
-            return parcels.pack(*self._reply(request))
+            with on_behalf_of(header.tab):
+                return parcels.pack(*self._reply(request))
         except items.Lacking as lacking:
             return parcels.pack({"need": lacking.args}, {})
         except Unfit as rule:
@@ -91,11 +95,12 @@ class Engine:
     def warm_up(self) -> None:
         """Draw each lesson's first scene, at every step, before anyone asks for it."""
         for slug in self.lessons:
-            self.respond(Request(Header(page=slug), {}))
+            self.respond(Request(Header(page=slug), {}, Hurry()))
         for slug, lesson in self.lessons.items():
             frame = lesson.view(lesson.start())
             for step in range(frame.last_step * frame.clicker_steps):
-                self.respond(Request(Header(page=slug, action="go_to_step", arguments=[step]), {}))
+                header = Header(page=slug, action="go_to_step", arguments=[step])
+                self.respond(Request(header, {}, Hurry()))
 
     def _turn(self, request: Request) -> Turn:
         header, files = request.header, {}
@@ -114,7 +119,7 @@ class Engine:
         header, turn = request.header, self._turn(request)
         if header.live:
             turn.apply(header.action, header.arguments)
-            return _painted(turn, turn.lesson.frame(turn.state), header)
+            return _painted_unless_hurried(turn, request)
 
         before, looking = turn.state, header.action == "refresh"
         moved_on = turn.catch_up()
@@ -131,13 +136,7 @@ class Engine:
             turn.keep()
 
         lesson, state = turn.lesson, turn.state
-        frame = lesson.frame(state)
-        reply, attachments = _painted(turn, frame, header)
-        reply["parts"] |= {
-            "head": chrome.head(turn, frame),
-            "tools": chrome.tools(turn, frame),
-            "dialog": dialog(turn, turn.opens or header.dialog),
-        }
+        reply, attachments = _painted_unless_hurried(turn, request)
         changes = turn.work.changes
         reply |= {
             "link": to_link(lesson, state),
@@ -158,6 +157,28 @@ class Engine:
         return reply, attachments | {f"item/{key}": data for key, data in new_items.items()}
 
 
+def _painted_unless_hurried(turn: Turn, request: Request) -> Reply:
+    """The action stands either way. A change of view is always painted, since the controls go."""
+    page = turn.lesson.slug
+    same_view = page == request.header.page and not (turn.arriving or turn.opens or turn.notice)
+    try:
+        with request.hurry.allowed(same_view and turn.undo is not Undo.JUMP):
+            frame = turn.lesson.frame(turn.state)
+    except Hurried:
+        return {"hurried": True, "page": page, "state": turn.state.model_dump_json()}, {}
+    return _painted(turn, frame, request.header)
+
+
+def _at_rest(turn: Turn, frame: Frame, header: Header, painter: Painter) -> dict[str, Any]:
+    """The parts that do not move during a gesture."""
+    return {
+        "grips": painter.grips(frame.marks, turn.state.selected),
+        "head": chrome.head(turn, frame),
+        "tools": chrome.tools(turn, frame),
+        "dialog": dialog(turn, turn.opens or header.dialog),
+    }
+
+
 def _painted(turn: Turn, frame: Frame, header: Header) -> Reply:
     size, marks = frame.picture.size, frame.marks
     painter = Painter(size, min(header.room[0] / size[0], header.room[1] / size[1]))
@@ -175,11 +196,11 @@ def _painted(turn: Turn, frame: Frame, header: Header) -> Reply:
             "picture": painter.picture(frame.picture),
             "clouds": [canvas(marks, size)],
             "marks": painter.marks(marks),
-            **({} if header.live else {"grips": painter.grips(marks, turn.state.selected)}),
             "exhibit": chrome.exhibit(turn),
             "legend": [part for part in (*frame.legend, detecting.bar(turn)) if part],
             "panel": [part for part in frame.panel if part],
             "controls": [part for part in frame.controls if part],
+            **({} if header.live else _at_rest(turn, frame, header, painter)),
         },
     }
     if not equipment.current.is_the_app:  # the browser fetches them itself, all at once

@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from detection_core import Detections
+from detection_core.boxes import Size
 from detection_core.files import Dataset
 from detection_core.learning.detector import Detector, Prediction
 from detection_core.learning.network import as_input
@@ -177,7 +178,15 @@ AnySource = Annotated[
 # Each gives the same object for the same input, so that later steps can be cached by it.
 @lru_cache(maxsize=128)
 def _predicted(picture: AnyPicture, objects: Boxes) -> Detections:
-    return predict(shipped_detector(), picture, objects).detections
+    pixels = picture.pixels(objects, shipped_detector().input_size)
+    return _seen(pixels.tobytes(), picture.size)
+
+
+@lru_cache(maxsize=512)  # 90 kB each. A move of a pixel or two often changes nothing that it sees.
+def _seen(pixels: bytes, size: Size) -> Detections:
+    detector = shipped_detector()
+    picture = np.frombuffer(pixels, np.uint8).reshape(*detector.input_size, 3)
+    return detector.predict(as_input([picture]), size)[0].detections
 
 
 @lru_cache(maxsize=32)

@@ -21,7 +21,7 @@ def to_svg(frame: Frame) -> str:
 def to_png(frame: Frame) -> bytes:
     from .raster import svg_to_png
 
-    return workers.files.run(svg_to_png, to_svg(frame), 2)
+    return workers.exports.run(svg_to_png, to_svg(frame), 2)
 
 
 def to_gif(frame_at: Callable[[int], Frame], last_step: int) -> bytes:
@@ -32,7 +32,7 @@ def to_gif(frame_at: Callable[[int], Frame], last_step: int) -> bytes:
     steps = [*range(min(last_step, MAX_GIF_FRAMES - 1)), last_step]
     sheet = Sheet([frame_at(step) for step in steps])
     overlays = [sheet.svg(sheet.overlay(index)) for index in range(len(steps))]
-    return workers.files.run(svgs_to_gif, sheet.svg(sheet.ground()), overlays)
+    return workers.exports.run(svgs_to_gif, sheet.svg(sheet.ground()), overlays)
 
 
 def candidates_csv(scene: Scene) -> bytes:

@@ -73,7 +73,7 @@ def own_boxes(scene: Scene) -> Dataset:
 def _written(write: Callable[[str, Labels], bytes], form: str, labels: Labels) -> bytes:
     if len(labels) + len(labels.about.images) <= MAX_WRITTEN_HERE:
         return write(form, labels)
-    return workers.files.run(write, form, labels)
+    return workers.exports.run(write, form, labels)
 
 
 def side(data: Dataset, scored: bool) -> Side:

@@ -18,11 +18,14 @@ const UNKEPT =
   "This browser cannot keep your work: its storage is full or forbidden. " +
   "It will go when this tab does, so use Save, under Files.";
 const UNREACHED = "Waiting for the server…";
+const WORKING = "Working it out…";
+const SLOW_MS = 700;
 
 /**
  * `send(parcel, {long, progress, unreached})` gives a promise of the reply's bytes.
  * A host may give its `root` path and each address's `ending`, a way to `find(source)` a sprite
- * or item that no reply carries, and whether the stage is `embedded` in another page.
+ * or item that no reply carries, and whether the stage is `embedded` in another page. One with
+ * a network may give its `roundTrip()` in ms, and a way to `hurry()` the frame that is being made.
  * The stage's events: "gesture" on each move, "view" when one ends, "painted", "address", and
  * "leaving" for another lesson.
  */
@@ -51,6 +54,7 @@ class Stage extends EventTarget {
       this.address.page,
       (request, turn) => this.#ask(request, turn),
       (reply, turn) => this.#show(reply, turn),
+      host,
     ));
     const screen = (this.screen = new Screen(() => session.refresh(), host.embedded));
     const dialog = (this.dialog = new Dialog(screen.parts.dialog, session, screen.notice));
@@ -147,6 +151,9 @@ class Stage extends EventTarget {
     const { notice, room } = this.screen;
     this.sentRoom = room;
     const unreached = () => notice.busy(UNREACHED);
+    const watched = this.view && !long && request.action !== "refresh";
+    const slow = () => watched && notice.text !== UNREACHED && notice.busy(WORKING);
+    const timer = setTimeout(slow, SLOW_MS);
     try {
       await this.#loaded;
       const whole = { ...request, room, dialog, tab: this.#tab, unkept: this.work.failing };
@@ -154,7 +161,8 @@ class Stage extends EventTarget {
     } catch (error) {
       return { refused: true, notice: error.message };
     } finally {
-      if (notice.text === UNREACHED) notice.tell("");
+      clearTimeout(timer);
+      if ([UNREACHED, WORKING].includes(notice.text)) notice.tell("");
     }
   }
 

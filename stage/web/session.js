@@ -1,18 +1,26 @@
 // The state (opaque here), and the actions that wait their turn.
+import { Pace } from "./pace.js";
 import { Trails } from "./undo.js";
 
 const TICK_MS = 120;
+const SLOWEST_TICK_MS = 500;
+const PATIENCE_MS = 1000; // then a slow frame gives way to what the user has done since
+
+const isSameGesture = (a, b) => a.action === b.action && a.label === b.label;
 
 export class Session {
   state = "";
   midGesture = false;
   #queue = [];
-  #busy = false;
+  #inFlight = []; // more than one only if all are moves of one gesture
   #trails = new Trails();
+  #timer = 0;
   #tickTimer = 0;
+  #tickMs = TICK_MS;
+  #unpainted = false; // the state is ahead of the screen
 
-  constructor(page, send, onFrame) {
-    Object.assign(this, { page, send, onFrame });
+  constructor(page, send, onFrame, { roundTrip = () => 0, hurry = () => {} }) {
+    Object.assign(this, { page, send, onFrame, hurry, pace: new Pace(roundTrip) });
   }
 
   /** Act on the lesson now on screen. If that has gone by its turn, the action is dropped. */
@@ -27,10 +35,10 @@ export class Session {
    */
   go(action, values = [], options = {}) {
     this.midGesture = Boolean(options.live);
-    const last = this.#queue.at(-1);
-    if (last?.live && last.action === action && last.label === options.label) this.#queue.pop();
     return new Promise((done) => {
-      this.#queue.push({ ...options, action, values, done });
+      const [turn, last] = [{ ...options, action, values, done }, this.#queue.at(-1)];
+      if (last?.live && isSameGesture(last, turn)) this.#queue.pop();
+      this.#queue.push(turn);
       this.#next();
     });
   }
@@ -44,7 +52,7 @@ export class Session {
   }
 
   get idle() {
-    return !this.#busy && !this.#queue.length;
+    return !this.#inFlight.length && !this.#queue.length;
   }
 
   /** Ask for the same state again, without disturbing a gesture. */
@@ -59,44 +67,72 @@ export class Session {
     });
   }
 
+  /** A move says where things are, and not how far they went, so it need not wait for the last. */
+  #wait(turn) {
+    const follows = this.#inFlight.every((each) => each.live && isSameGesture(each, turn));
+    if (turn.live && follows) return this.pace.wait(this.#inFlight.length);
+    return this.#inFlight.length ? Infinity : 0;
+  }
+
+  #hurryIfOutdated() {
+    const [oldest, newest] = [this.#inFlight[0], this.#queue.at(-1)];
+    // Letting go repeats the last move, whose frame is then still wanted.
+    const repeats = isSameGesture(oldest, newest) && `${oldest.values}` === `${newest.values}`;
+    if (repeats) return;
+    const wait = this.#unpainted ? 0 : oldest.sentAt + PATIENCE_MS - performance.now();
+    this.#timer = setTimeout(this.hurry, wait);
+  }
+
   #next() {
-    while (!this.#busy && this.#queue.length) {
-      const turn = this.#queue.shift();
-      const stale = turn.page && turn.page !== this.page;
-      const values = !stale && (typeof turn.values === "function" ? turn.values() : turn.values);
-      if (!values) {
-        turn.done({});
-        continue;
-      }
-      const { action, label, live } = turn;
-      const request = {
-        page: this.page,
-        state: this.state,
-        action,
-        arguments: values,
-        label,
-        live,
-      };
-      this.#busy = !turn.aside;
-      this.send(request, turn).then(turn.aside ? turn.done : (reply) => this.#receive(reply, turn));
+    clearTimeout(this.#timer);
+    while (this.#queue.length) {
+      const wait = this.#wait(this.#queue[0]);
+      if (wait === Infinity) return this.#hurryIfOutdated();
+      if (wait > 1) return (this.#timer = setTimeout(() => this.#next(), wait));
+      this.#start(this.#queue.shift());
     }
   }
 
+  #start(turn) {
+    const stale = turn.page && turn.page !== this.page;
+    const values = !stale && (typeof turn.values === "function" ? turn.values() : turn.values);
+    if (!values) return turn.done({});
+    const { action, label, live } = turn;
+    const request = { page: this.page, state: this.state, action, arguments: values, label, live };
+    if (turn.aside) return this.send(request, turn).then(turn.done);
+    turn.sentAt = live ? this.pace.sent() : performance.now();
+    this.#inFlight.push(turn);
+    this.send(request, turn).then((reply) => this.#receive(reply, turn));
+  }
+
   #receive(reply, turn) {
-    this.#busy = false;
-    if (!reply.refused) {
-      if (!turn.live) this.#trails.settle(reply);
-      Object.assign(this, { page: reply.page, state: reply.state });
-      clearInterval(this.#tickTimer);
-      if (reply.running) this.#tickTimer = setInterval(() => this.refresh(), TICK_MS);
+    // If a later move has been answered first, this one is no longer in flight.
+    const overtaken = !this.#inFlight.splice(0, this.#inFlight.indexOf(turn) + 1).length;
+    if (overtaken || reply.skipped) {
+      turn.done({});
+      return this.#next();
     }
+    if (turn.live && !reply.hurried) this.pace.answered(turn.sentAt, reply.spent);
+    if (!reply.refused) this.#adopt(reply, turn);
     if (turn.live) this.#next(); // the server can start on it while this frame is painted
     try {
       turn.beforePaint?.();
-      this.onFrame(reply, turn);
+      if (!reply.hurried) this.onFrame(reply, turn);
     } finally {
       turn.done(reply);
       this.#next();
+      if (this.#unpainted && turn.action !== "refresh") this.refresh();
     }
+  }
+
+  #adopt(reply, turn) {
+    if (!turn.live) this.#trails.settle(reply);
+    // While a run waits its turn, asking often would only slow the server.
+    const still = turn.action === "refresh" && reply.state === this.state;
+    this.#tickMs = still ? Math.min(1.25 * this.#tickMs, SLOWEST_TICK_MS) : TICK_MS;
+    Object.assign(this, { page: reply.page, state: reply.state });
+    this.#unpainted = Boolean(reply.hurried);
+    clearInterval(this.#tickTimer);
+    if (reply.running) this.#tickTimer = setInterval(() => this.refresh(), this.#tickMs);
   }
 }

@@ -166,3 +166,28 @@ def test_the_classroom_flag_shows_an_address_and_opens_the_server(monkeypatch, c
     # The lecturer's own browser opens the address that holds their work.
     usual = tomllib.loads((ROOT / ".streamlit/config.toml").read_text())["server"]["address"]
     assert f"--browser.serverAddress={usual}" in started
+
+
+def test_both_ways_follow_streamlits_allowed_hosts_and_origins():
+    flags = "--server.allowedHosts=lab.example", "--server.corsAllowedOrigins=https://uni.example"
+    upgrade = {"Upgrade": "websocket", "Connection": "Upgrade", "Sec-WebSocket-Version": "13"}
+    upgrade["Sec-WebSocket-Key"] = "A" * 22 + "=="
+
+    def status(method, path, headers, body=None):
+        connection = HTTPConnection("127.0.0.1", server.port)
+        connection.request(method, path, body, headers)
+        return connection.getresponse().status
+
+    with Server(*flags) as server:
+        for host, origin, allowed in (
+            ("lab.example", "http://lab.example", True),
+            ("lab.example", "https://uni.example", True),
+            ("rebound.example", "http://rebound.example", False),
+            ("rebound.example", "https://uni.example", False),
+        ):
+            headers = {"Host": host, "Origin": origin}
+            sockets = [
+                status("GET", path, headers | upgrade) for path in ("/live", "/_stcore/stream")
+            ]
+            posted = status("POST", "/live", headers, parcel({"page": "iou"}))
+            assert [*sockets, posted] == ([101, 101, 200] if allowed else [403] * 3), headers

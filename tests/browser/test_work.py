@@ -1,7 +1,6 @@
 """The user's work outlasts reloads, other tabs, restarts and other people."""
 
 import json
-from http.client import HTTPConnection
 from random import Random
 
 import pytest
@@ -9,7 +8,6 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from scripts.serving import ROOT, Server
-from stage import items, parcels
 
 FOUND = "class,xmin,ymin,xmax,ymax,score\ndog,100,100,900,700,0.9\ndog,120,100,920,700,0.8"
 YOLO = "1 0.5 0.5 0.2 0.4"
@@ -62,24 +60,14 @@ def test_undo_never_takes_back_another_lessons_edits(lab):
     assert nudge(lab, "objects:0").press("Undo").corners("objects:0") == moved
 
 
-def evict_everything(server):
-    """Other people bring more than the cache holds."""
-    for person in range(items.CAPACITY_BYTES // 50_000_000 + 1):
-        connection = HTTPConnection("127.0.0.1", server.port)
-        body = parcels.pack({"page": "iou"}, {"item/": bytes([person]) * 50_000_000})
-        connection.request("POST", "/live", body, {"Origin": server.url})
-        assert connection.getresponse().status == 200
-
-
-@pytest.mark.parametrize("loss", ["restart", "eviction"])
-def test_a_stops_photo_is_saved_after_the_server_has_lost_it(new_lab, photo, write, tmp_path, loss):
+def test_a_stops_photo_is_saved_after_the_server_has_lost_it(new_lab, photo, write, tmp_path):
     with Server() as server:
         lab = new_lab(server.url).open("nms").upload(photo, write("found.csv", FOUND))
         lab.press("For lecturers").press("New empty route").press("Add this view as a stop").press(
             "Close"
         )
         lab.choose("Scene", "Chain").settle_below()
-        server.restart() if loss == "restart" else evict_everything(server)
+        server.restart()
         lab.page.wait_for_function("!document.querySelector('[data-testid=stDialog]')")
         saved = lab.download("Save", tmp_path)
         assert lab.choose("Scene", "yard.jpg").settle_below().read("candidates") == ["2"]

@@ -147,3 +147,18 @@ def test_the_size_needs_only_the_header(form):
     assert picture_size(saved(noise((300, 200)), form)[:1000]) == (300, 200)
     with pytest.raises(ValueError, match="damaged, or not one of JPEG"):
         picture_size(b"not a picture")
+
+
+@pytest.mark.parametrize("mode", ["RGB", "RGBA", "LA", "P", "1", "I;16"])
+def test_a_huge_picture_is_reduced_in_bands_to_the_same_picture(mode):
+    grey = Image.linear_gradient("L").resize((900, 1501))
+    image = (
+        Image.fromarray(np.asarray(grey) * np.uint16(257)) if mode == "I;16" else grey.convert(mode)
+    )
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    image.save(out := io.BytesIO(), "png", exif=exif)
+    banded, whole = read_picture(out.getvalue(), 100), read_picture(out.getvalue(), 1600)
+    assert (banded.size, banded.image.size) == ((1501, 900), (100, 60))
+    expected = np.asarray(whole.image.resize((100, 60)), int)
+    assert abs(np.asarray(banded.image) - expected).mean() < 2

@@ -148,8 +148,8 @@ def test_a_renamed_file_is_announced(showing):
 
 
 def test_a_large_export_is_written_by_the_worker(showing, monkeypatch):
-    jobs, run = [], workers.files.run
-    monkeypatch.setattr(workers.files, "run", lambda *job: jobs.append(job) or run(*job))
+    jobs, run = [], workers.exports.run
+    monkeypatch.setattr(workers.exports, "run", lambda *job: jobs.append(job) or run(*job))
     counts = [len(json.loads(showing(n).download("COCO"))["images"]) for n in (2, 2_000)]
     assert (counts, len(jobs)) == ([2, 2_000], 1)
 

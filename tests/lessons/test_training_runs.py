@@ -6,11 +6,12 @@ import psutil
 import pytest
 
 from pages.train import runs
+from stage import bursts
 
 
 @pytest.fixture(autouse=True)
 def new_server():
-    until(lambda: not any(each.busy for each in runs._trainings.values()))
+    until(lambda: not bursts._line)
     runs._trainings.clear()
 
 
@@ -34,7 +35,7 @@ def test_step_scrub_and_compare(visit):
     workers_and_their_trackers = [
         p for p in psutil.Process().children() if "loky" in str(p.cmdline())
     ]
-    assert len(workers_and_their_trackers) <= 4  # training, files and the model, and one tracker
+    assert len(workers_and_their_trackers) <= 6  # five kinds of job, and one tracker
     assert client.act("go_to_step", 0).readouts == visit("train").readouts
     finish(client.set("log_loss", False).act("one_burst"))
     assert "earlier run" in client.text
@@ -47,17 +48,46 @@ def test_a_diverging_run_says_so(visit):
 
 def test_a_run_rests_when_its_user_leaves(visit):
     training = visit("train").act("train").state.current.training
-    until(lambda: not training.busy)
+    until(lambda: not bursts._line)
     assert training.step == 2 * runs.BURST
 
 
-def test_runs_beyond_the_limit_wait(visit, monkeypatch):
-    monkeypatch.setattr(runs, "MAX_AT_ONCE", 1)
-    second = visit("train").set("seed", 1)
-    first = visit("train").act("train")
-    assert "Waiting for a turn" in second.act("one_burst").text
-    finish(first.act("pause"))
-    assert "20 of 600 steps" in finish(second).text
+def test_equal_recipes_share_a_run_and_others_take_turns_in_order(visit):
+    clients = [visit("train").set("grid_size", 8).set("seed", seed) for seed in (0, 1, 2, 0)]
+    with bursts._lock:  # so that the first burst cannot end meanwhile
+        for client in clients:
+            client.act("train")
+    trainings = [client.state.current.training for client in clients]
+    assert trainings[3] is trainings[0]
+    assert ["Waiting" in client.text for client in clients] == [False, True, True, False]
+    assert "2 other runs have their turn first" in clients[2].text
+    while trainings[2].step < 2 * runs.BURST:
+        for client in clients:
+            client.act("refresh")
+        with bursts._lock:
+            steps = [training.step for training in trainings]
+        assert 0 <= steps[0] - steps[2] <= runs.BURST
+        time.sleep(0.02)
+
+
+def test_only_runs_that_nobody_watches_are_dropped():
+    kept = bursts.Runs(2)
+    first, second, third = (kept.get_or_make(key, bursts.Run) for key in "abc")
+    assert [kept.get(key) for key in "abc"] == [first, second, third]
+    second.asked -= 2 * bursts.KEPT_SECONDS
+    kept.get_or_make("d", bursts.Run)
+    assert [kept.get(key) for key in "abc"] == [first, None, third]
+
+
+def test_a_killed_worker_is_one_sentence_and_train_goes_on(visit):
+    client = small_run(visit("train")).act("train")
+    for worker in psutil.Process().children():
+        if "popen_loky" in str(worker.cmdline()):
+            worker.kill()
+    assert bursts.STOPPED in finish(client).text
+    reached = client.state.current.reached
+    client.act("train")
+    until(lambda: client.state.current.reached > reached, client)
 
 
 def small_run(client):

@@ -1,19 +1,19 @@
 """The lessons as one Streamlit app."""
 
 import gc
-import sys
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from threading import Thread
 
 import streamlit as st
-from threadpoolctl import threadpool_limits
+from starlette.middleware import Middleware
 
 from ...engine.responder import Engine
 from ...lesson import AnyLesson
 from ...model import ASSETS
-from . import component
+from . import component, guards, process
 from .article import article_for, show_article
+from .compression import CompressedScripts
 from .routes import live_routes
 
 
@@ -23,11 +23,12 @@ class Site:
         self.engine = Engine([*lessons, *beyond])
         self.menus = {"": lessons, "Beyond the course": beyond}
         self.routes = live_routes(self.engine)
+        self.middleware = [Middleware(CompressedScripts)]
+        guards.ask_nobody()
 
     @asynccontextmanager
     async def lifespan(self, _: object) -> AsyncIterator[None]:
-        threadpool_limits(1)  # BLAS threads would spin on the cores that other users need
-        sys.setswitchinterval(0.001)  # or each frame waits 5 ms behind a thread drawing charts
+        process.prepare()
         Thread(target=self._warm_up, daemon=True).start()
         yield
 

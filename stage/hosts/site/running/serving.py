@@ -61,8 +61,8 @@ class InBrowser(equipment.Equipment):
     def pixels(self, source: str) -> Pixels:
         return np.load(io.BytesIO(self._ready_made("pixels", source)))["pixels"]
 
-    def pool(self, name: str) -> Executor:
-        return self._training if name == "training" else AtOnce()
+    def pool(self, niceness: int, lasting: bool) -> Executor:
+        return self._training if lasting else AtOnce()
 
 
 def file_for(folder: str, source: str) -> str:

@@ -1,13 +1,13 @@
-// Tells Streamlit the view once the user pauses, so that it redraws the article below.
+// Tells Streamlit the view, so that it redraws the article below. Its charts are megabytes of
+// script and work for the server, so that waits until the user has scrolled there and paused.
 const PAUSE_MS = 200;
-const UNSEEN_PAUSE_MS = 1500; // charts that nobody is looking at can wait for a longer pause
 const RETRY_MS = 3000; // also how often they follow something that is running
+const SEEN_PX = 60;
 
 export class Article {
   #wanted = { id: null };
   #drawnId = null;
   #timer = 0;
-  #lazy = false;
 
   constructor(send) {
     this.send = send;
@@ -21,7 +21,8 @@ export class Article {
     this.stage = stage;
     stage.addEventListener("view", () => this.#want(stage.view));
     stage.addEventListener("gesture", () => this.#wait()); // redrawing would make it stutter
-    addEventListener("scroll", () => this.#lazy && this.#timer && this.#sendIn(0), true);
+    const look = () => this.#timer || stage.session.midGesture || this.#sendIn(0);
+    for (const kind of ["scroll", "resize"]) addEventListener(kind, look, true);
   }
 
   drawn(id) {
@@ -33,10 +34,7 @@ export class Article {
     const changed = state !== old.state || page !== old.page || running !== old.running;
     if (changed) this.#wanted = { page, state, running, id: Math.random() };
     if (page !== old.page) return this.#sendIn(0);
-    if (this.#timer && (running || !changed)) return;
-    const unseen = this.stage.screen.root.getBoundingClientRect().bottom > innerHeight - 60;
-    this.#sendIn(running ? RETRY_MS : unseen ? UNSEEN_PAUSE_MS : PAUSE_MS);
-    this.#lazy = unseen;
+    if (!this.#timer || (changed && !running)) this.#sendIn(running ? RETRY_MS : PAUSE_MS);
   }
 
   #wait() {
@@ -46,13 +44,12 @@ export class Article {
 
   #sendIn(milliseconds, isRetry = false) {
     this.#wait();
-    this.#lazy = false;
     if (this.current) return;
     this.#timer = setTimeout(() => {
-      if (!this.current) {
-        if (isRetry) this.stage.session.refresh(); // the server may lack one of the view's items
-        this.send({ ...this.#wanted, sent: Date.now() });
-      }
+      const seen = this.stage.screen.root.getBoundingClientRect().bottom < innerHeight - SEEN_PX;
+      if (this.current || !seen) return this.#wait();
+      if (isRetry) this.stage.session.refresh(); // the server may lack one of the view's items
+      this.send({ ...this.#wanted, sent: Date.now() });
       this.#sendIn(RETRY_MS, true);
     }, milliseconds);
   }

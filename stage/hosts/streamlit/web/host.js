@@ -30,7 +30,9 @@ export class Host {
   }
 
   #start(element, pages) {
-    const stage = this.mount(element, (parcel, how) => this.transport.send(parcel, how), pages);
+    const { socket } = this.transport;
+    const line = { roundTrip: () => socket.roundTrip, hurry: () => socket.hurry() };
+    const stage = this.mount(element, (...what) => this.transport.send(...what), pages, line);
     // Only the stage writes the address. A late answer for an earlier page would otherwise do so.
     history.pushState = () => {};
     stage.addEventListener("address", () => this.#followAddress());

@@ -2,7 +2,7 @@
 import { Socket } from "./socket.js";
 
 const MAX_SOCKET_BYTES = 1e6;
-const HTTP_PATIENCE_MS = 20_000;
+const HTTP_PATIENCE_MS = 120_000;
 const HTTP_REST_MS = 30_000; // frames pass it over for this long, once only the channel has worked
 const LARGE_TRIES = 5;
 const TOO_LARGE = "That could not reach the server, which is away or takes nothing so large.";

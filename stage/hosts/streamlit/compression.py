@@ -1,0 +1,43 @@
+"""Streamlit sends its scripts uncompressed, which a room's Wi-Fi feels. This gzips each once."""
+
+import gzip
+import re
+from functools import cache
+from pathlib import Path
+
+import anyio
+from starlette.datastructures import Headers
+from starlette.responses import Response
+from starlette.types import ASGIApp, Receive, Scope, Send
+from streamlit.file_util import get_static_dir
+
+ADDRESS = re.compile(r"/(static/(js|css)/[\w-][\w.-]*\.\2)$")
+TYPES = {"js": "text/javascript", "css": "text/css"}
+HEADERS = {
+    "content-encoding": "gzip",
+    "vary": "accept-encoding",
+    "cache-control": "public, immutable, max-age=31536000",  # a hash is in each name
+    "x-content-type-options": "nosniff",
+}
+
+
+@cache
+def _compressed(path: Path) -> bytes:
+    return gzip.compress(path.read_bytes(), 6)
+
+
+class CompressedScripts:
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+        self._one_at_a_time = anyio.CapacityLimiter(1)  # or a class would all compress it at once
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        app, match = self.app, scope.get("method") == "GET" and ADDRESS.search(scope["path"])
+        if match and "gzip" in Headers(scope=scope).get("accept-encoding", ""):
+            path = Path(get_static_dir(), match[1])
+            if path.is_file():
+                body = await anyio.to_thread.run_sync(
+                    _compressed, path, limiter=self._one_at_a_time
+                )
+                app = Response(body, headers=HEADERS, media_type=TYPES[match[2]])
+        await app(scope, receive, send)
