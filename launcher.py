@@ -90,10 +90,7 @@ def main() -> None:
         help="with --build-site: a saved lesson whose route and photos the site will have",
     )
     own, flags = parser.parse_known_args()
-    if own.build_site:
-        own = parser.parse_args()  # no flag is Streamlit's
-        sys.exit(build_site(own.build_site, own.lesson))
-    if own.lesson:
+    if own.lesson and not own.build_site:
         parser.error("--lesson goes with --build-site")
     if own.fetch_detr or own.detr:
         try:
@@ -105,6 +102,9 @@ def main() -> None:
         return
     if own.detr:
         os.environ["DETECTION_LAB_DETR"] = str(Path(own.detr).resolve())
+    if own.build_site:
+        parser.parse_args()  # no flag is Streamlit's
+        sys.exit(build_site(own.build_site, own.lesson))
     if own.classroom:
         for name in ("port", "baseUrlPath", "sslCertFile"):
             parser.add_argument(

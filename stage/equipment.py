@@ -30,6 +30,10 @@ class Equipment:
 
         return imaging.decoded(imaging.sprite(source))
 
+    def decodings(self, source: str) -> bytes:
+        """DETR's layers for a published photo, if they were made beforehand."""
+        return b""
+
     def pool(self, niceness: int, lasting: bool) -> Executor:
         from .processes import Pool
 

@@ -81,7 +81,7 @@ from .pretrained.widgets import needing_detr, photos_read, progress
 from .refusal import Refused
 from .scene import datasets, library
 from .scene.boxes import Box, ValidBox, as_objects, true_boxes
-from .scene.detected import has_photos, photo_jpeg, with_detr
+from .scene.detected import can_detect, has_photos, photo_jpeg, with_detr
 from .scene.pictures import (
     Picture,
     Sprite,

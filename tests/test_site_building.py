@@ -1,14 +1,19 @@
 import json
 import subprocess
 import sys
+import time
 
 import pytest
 
 from app import site
+from detection_core.pretrained import load_detr
 from detection_core.street import drawings
 from scripts.serving import ROOT
 from stage.hosts.site.building import folder
+from stage.hosts.site.building.baking import bake
 from stage.hosts.site.building.build import build
+from stage.hosts.site.running.serving import Manifest, file_for
+from stage.pretrained.decodings import unpacked
 from stage.refusal import Refused
 
 from .lessons.conftest import Client
@@ -69,6 +74,20 @@ def test_a_rebuild_replaces_only_its_own_files(tmp_path):
     }
     assert (built / "index.html").read_text() == "2"
     assert outside.exists()
+
+
+def test_a_detected_photo_is_built_in_with_its_layers(tmp_path):
+    load_detr()
+    client = Client("nms").bring({"cups.jpg": (ROOT / "assets/coffee.jpg").read_bytes()})
+    client.use("Detect")
+    while client.reply["running"]:
+        time.sleep(0.1)
+        client.act("refresh")
+    (saved := tmp_path / "cups.detlab").write_bytes(client.download("Save"))
+    baked = bake(Manifest(modules=[]), saved, site.engine.lessons, site.engine.lessons)
+    [source] = baked.manifest.decoded
+    layers = unpacked(baked.files[file_for("decodings", source)]).layers
+    assert (layers[0][-1].score > 0.6).sum() == int(client.readouts["passed"])
 
 
 def test_a_lesson_that_cannot_be_built_in_is_refused_with_the_reason(tmp_path):

@@ -135,7 +135,7 @@ def _panel(
     state: State, scoring: Scoring, step: int | None, current: int | None
 ) -> list[k.Node | None]:
     counts = scoring.counts
-    warning = nothing_to_score(scoring, state.is_one_scene, k.has_photos(state.scene))
+    warning = nothing_to_score(scoring, state.is_one_scene, k.can_detect(state.scene))
     headline = k.stats(
         k.stat("mAP: 1 is perfect", f"{scoring.result.mean_ap:.4f}", "map", "mAP"),
         k.stat("TP: hits", f"{counts.tp:,}", "tp", "TP"),

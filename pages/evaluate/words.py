@@ -80,12 +80,12 @@ def nothing_to_score(scoring: Scoring, can_draw: bool, can_detect: bool) -> k.No
     if len(boxes.objects) and not boxes.objects_by_class:
         return k.says("Every true box is a crowd or difficult, so there is nothing to find.")
     if not boxes.objects_by_class:
-        how = "Draw some, or bring them" if can_draw else "Bring them"
-        return k.says(f"There are no true boxes to find. {how} under Files.")
+        how = "Draw some, or see" if can_draw else "See"
+        return k.says(f"There are no true boxes to find. {how} Files for how to bring them.")
     if not len(boxes.ranked):
-        how = "Press Detect, or bring" if can_detect else "Bring"
+        how = "Press Detect, or see" if can_detect else "See"
         return k.says(
-            f"There are no detections, so every object is missed. {how} some under Files."
+            f"There are no detections, so every object is missed. {how} Files for how to bring some."
         )
     many = min(len(boxes.ranked), len(boxes.objects)) >= 10
     if many and scoring.iou_threshold <= 0.5 and not scoring.result.hit.any():

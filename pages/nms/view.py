@@ -48,8 +48,8 @@ def _drawn(state: State) -> k.Frame:
 
     told = narrator.sentence(step, now)
     if not len(candidates.found):
-        how = "Press Detect, draw some" if k.has_photos(scene) else "Draw some"
-        sentence = k.says(f"No candidates yet. {how}, or bring a detector's output under Files.")
+        how = "Press Detect, draw some" if k.can_detect(scene) else "Draw some"
+        sentence = k.says(f"No candidates yet. {how}, or see Files for a detector's output.")
     elif selected is not None:
         sentence = k.says(narrator.in_the_end(selected, step))
     else:
@@ -92,7 +92,7 @@ _cached = lru_cache(maxsize=256)(_drawn)
 def _photo_lede(scene: k.Scene) -> str:
     if isinstance(scene.source, k.Detr):
         return NEEDS_NONE if scene.source.reading == "last" else ""
-    return BEFORE_DETECT if k.has_photos(scene) and not len(scene.candidates().found) else ""
+    return BEFORE_DETECT if k.can_detect(scene) and not len(scene.candidates().found) else ""
 
 
 def _rule(state: State, name: Setting) -> Any:

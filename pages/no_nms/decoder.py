@@ -30,7 +30,9 @@ def view(state: State) -> k.Frame:
         photo = k.has_photos(state.scene)
         words = "DETR has not read this photo yet." if photo else "DETR needs a photo."
         ask = [parts.tabs(state), k.says(words), parts.detect(state) if photo else None]
-        lede = "Press Detect." if photo else "Choose a photo under Scene, or bring one under Files."
+        lede = (
+            "Press Detect." if k.can_detect(state.scene) else "Choose a bundled photo under Scene."
+        )
         return k.Frame(picture, [], [*ask, k.note("No matching runs here.")], [], lede=lede)
 
     run = layers.at(state.skipped, layer) if layer else None

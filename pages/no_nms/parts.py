@@ -31,8 +31,8 @@ def nothing_to_match(state: State, run: Match) -> list[k.Node | None]:
     """What the panel says in place of a result, if a side is missing."""
     if not len(run.found):
         photo = k.has_photos(state.scene)
-        how = "Press Detect, draw some" if photo else "Draw some"
-        words = f"No predictions yet. {how}, or bring a detector's output under Files."
+        how = "Press Detect, draw some" if k.can_detect(state.scene) else "Draw some"
+        words = f"No predictions yet. {how}, or see Files for a detector's output."
         return [k.says(words), detect(state) if photo else None]
     if not len(run.objects):
         words = "With no true boxes, every prediction is told “no object”. Draw some objects."

@@ -31,7 +31,7 @@ class Pipeline:
         self.scene, self.found, source = scene, scene.candidates().found, scene.source
         self.score_threshold, self.iou_threshold = score_threshold, iou_threshold
         self.from_network = isinstance(source, k.Network)
-        self.awaits_detr = k.has_photos(scene) and not len(self.found)
+        self.awaits_detr = k.can_detect(scene) and not len(self.found)
         self.from_detr = isinstance(source, k.Detr)
         # DETR as it was trained has no NMS.
         self.has_nms = (

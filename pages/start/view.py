@@ -92,7 +92,7 @@ def _sentence(run: Pipeline, stage: Stage, step: int, outcome: Tally | None) -> 
     if run.awaits_detr:
         return ["No candidates yet. Press Detect, or bring your own detector's under Files."]
     if not len(run.found):
-        return ["This scene has no candidates. Bring your own detector's, under Files."]
+        return ["This scene has no candidates. See Files for how to bring a detector's."]
     if step != RESULT:
         return [stage.sentence]
     if outcome is None:

@@ -84,7 +84,7 @@ class State(k.GridState, Settings):
     weights: Literal["run", "earlier", "shipped"] = "run"
     runs: Annotated[tuple[Run, ...], Field(max_length=MAX_RUNS)] = ()  # newest first
     # The number that is picked inside the network.
-    depth: Annotated[int, Field(ge=0, le=DEEPEST)] = 3
+    depth: Annotated[int, Field(ge=0, le=DEEPEST)] = 1
     channel: k.Index = 0
     spot: k.Spot | None = None  # None follows the object
     source: k.Index | None = None  # the input map on show; None is the one that counts most

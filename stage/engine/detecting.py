@@ -124,7 +124,7 @@ def bar(turn: Turn) -> Node | None:
     what = "every photo" if isinstance(scene.source, ManyImages) else "this photo"
     if _is_stored(scene):
         button = c.button("Detect", detect, "last", style="primary")
-    elif not equipment.current.is_the_app:
+    elif not detected.can_detect(scene):
         return node("div.pager", equipment.needs_the_app(f"Detect on {what}"))
     else:
         button = widgets.needing_detr("Detect", detect, "last")

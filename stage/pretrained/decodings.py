@@ -12,6 +12,7 @@ from detection_core.boxes import Floats, Ints, Size
 from detection_core.pretrained import Detr
 from detection_core.pretrained.detr import input_size
 
+from .. import equipment
 from ..model import ASSETS
 from ..scene import detected
 from ..scene.pictures import Photo
@@ -77,7 +78,10 @@ def known(scene: Scene) -> Decodings | None:
     """A bundled photo's are stored. The user's are there once `advance` has said so."""
     if isinstance(scene.picture, Photo):
         return unpacked(_stored(scene.picture.name))
-    data = results.known(packed, _asks(scene))[0] if detected.has_photos(scene) else None
+    if not detected.has_photos(scene):
+        return None
+    [ask] = _asks(scene)
+    data = equipment.current.decodings(ask[0]) or results.known(packed, [ask])[0]
     return unpacked(data) if data else None
 
 

@@ -10,10 +10,10 @@ from detection_core.files import Dataset
 from detection_core.files.rows import MAX_CLASSES
 from detection_core.street import CLASS_NAMES
 
-from .. import items
+from .. import equipment, items
 from ..refusal import Refused
 from . import datasets
-from .pictures import sprite_bytes
+from .pictures import Photo, sprite_bytes
 from .scene import Scene
 from .sources import Detr, ManyImages, Reading
 
@@ -31,6 +31,11 @@ def has_photos(scene: Scene) -> bool:
     """Whether there is anything for DETR to look at."""
     many = isinstance(scene.source, ManyImages)
     return not scene.is_street and bool(scene.photos if many else scene.shown().sprites)
+
+
+def can_detect(scene: Scene) -> bool:
+    """Whether there is a Detect to press."""
+    return has_photos(scene) and (equipment.current.is_the_app or isinstance(scene.picture, Photo))
 
 
 def photo_jpeg(scene: Scene) -> bytes:

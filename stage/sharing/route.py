@@ -6,9 +6,10 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
 
+from .. import equipment
 from ..lesson import AnyLesson, Lessons
 from ..model import ASSETS, Model
-from ..refusal import Refused
+from ..refusal import NEEDS_THE_APP, Refused
 from ..state import LessonState
 
 MAX_STOPS = 100
@@ -33,6 +34,8 @@ class Stop(Model):
         return (self.page, self.state) == (other.page, other.state)
 
     def opened(self, lessons: Lessons) -> tuple[AnyLesson, LessonState]:
+        if self.page not in lessons and not equipment.current.is_the_app:
+            raise Refused(NEEDS_THE_APP.format(f"The lesson “{self.page[:40]}”"))
         if self.page not in lessons:
             raise Refused(f"This Detection Lab has no lesson called “{self.page[:40]}”.")
         return lessons[self.page], lessons[self.page].state.model_validate(self.state)

@@ -30,7 +30,7 @@ def new_lab(browser, server):
         page.set_default_timeout(15_000)
         page.on("pageerror", lambda error: faults.append(error.stack))
         page.on("dialog", lambda question: question.accept())
-        own = ("http://127.0.0.1:", "https://127.0.0.1:", "blob:", "data:")
+        own = ("http://localhost:", "http://127.0.0.1:", "https://127.0.0.1:", "blob:", "data:")
         page.on("request", lambda r: r.url.startswith(own) or faults.append(r.url))
 
     def make(url=server.url, **options):

@@ -10,7 +10,7 @@ import pytest
 from scripts.serving import ROOT
 from stage import kit as k
 from stage import parcels
-from stage.engine.responder import FAILED, Engine, Header, Request
+from stage.engine.responder import FAILED, Engine
 
 
 @pytest.fixture(scope="module")
@@ -97,5 +97,7 @@ def test_a_refusal_is_in_the_users_words(visit, caplog, page, label, value, rule
 def test_any_other_error_is_logged(manual_lesson, caplog):
     engine = Engine([replace(manual_lesson, view=lambda _: np.zeros(2) + np.zeros(3))])
     with caplog.at_level(logging.ERROR):
-        reply, _ = parcels.unpack(engine.respond(Request(Header(page="margin"), {})))
+        reply, _ = parcels.unpack(
+            engine.respond(engine.parse(parcels.pack({"page": "margin"}, {})))
+        )
     assert (reply["notice"], "could not be broadcast" in caplog.text) == (FAILED, True)

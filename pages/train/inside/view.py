@@ -30,6 +30,7 @@ from .probe import (
 from .sheet import all_maps, close_up
 
 LEDE = "What does each layer make of the picture? Drag an object, and watch its maps."
+PHOTO_LEDE = "What does each layer make of the picture? Slide Layer, or click any map."
 WORKING_LEDE = "How is one number made? Click any other, on a map or on the picture."
 
 
@@ -58,7 +59,7 @@ def inside(state: State, now: Checkpoint) -> k.Frame:
             k.node("div.keys", *legend),
             close_up(at, scene.size[0] / scene.size[1], working),
         ],
-        lede=WORKING_LEDE if working else LEDE,
+        lede=WORKING_LEDE if working else LEDE if scene.is_street else PHOTO_LEDE,
         says=f"Inside the network: {name}" + f", row {at.row}, column {at.column}" * working,
         draws="objects",
     )

@@ -1,5 +1,6 @@
 """The dialogs. One is drawn only while it is open."""
 
+from ... import equipment
 from ...drawing.nodes import Node, node
 from ...drawing.readouts import table
 from ..turn import Turn
@@ -15,15 +16,18 @@ KEYS = (
     ("Delete", "Delete the box"),
     ("Shift + drag", "Draw a box on top of others"),
     ("Ctrl + Z, Ctrl + Shift + Z", "Undo and redo"),
-    ("Ctrl + V", "Open a copied picture or file"),
-    ("N, P; 1 to 5; A to D; E", "While labelling: next, previous; class; accept; nothing here"),
     ("Tab, on a dotted term", "Show what it means; so does the pointer, or a tap"),
     ("?", "This list"),
+)
+FOR_FILES = (
+    ("Ctrl + V", "Open a copied picture or file"),
+    ("N, P; 1 to 5; A to D; E", "While labelling: next, previous; class; accept; nothing here"),
 )
 
 
 def _keys(turn: Turn) -> list[Node | None]:
-    return [table(["Key", "Does"], [[node("kbd", key), does] for key, does in KEYS])]
+    keys = (*KEYS, *FOR_FILES) if equipment.current.is_the_app else KEYS
+    return [table(["Key", "Does"], [[node("kbd", key), does] for key, does in keys])]
 
 
 _DIALOGS = {

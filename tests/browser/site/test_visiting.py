@@ -87,6 +87,12 @@ def test_what_needs_the_app_says_so_and_offers_it(new_visitor, photo, tmp_path):
         assert archive.read("detection-lab/app.py") == (ROOT / "app.py").read_bytes()
 
 
+def test_a_tab_that_has_outlived_its_build_says_so(new_visitor):
+    lab = new_visitor(service_workers="block").open("iou/")
+    lab.page.route("**/sprites/**", lambda route: route.fulfill(status=404))
+    expect(lab.visit("Start").notice).to_contain_text("has been updated")
+
+
 def test_a_phone_has_every_lesson_and_no_sideways_scroll(new_visitor):
     lab = new_visitor(viewport={"width": 390, "height": 780}, has_touch=True).open("iou")
     lab.page.get_by_role("button", name="Lessons").tap()
@@ -127,6 +133,8 @@ def test_embeds_share_a_page_and_leave_it_alone_until_clicked(embed_codes, www, 
     pair.locator("[data-box]").last.click(force=True)
     page.keyboard.press("ArrowLeft")
     expect(pair.locator("[data-readout=iou]")).not_to_have_text(iou)
+    pair.get_by_role("button", name="Reset").click()
+    expect(pair.locator("[data-readout=iou]")).to_have_text(iou)
     page.keyboard.press("Escape")
     page.wait_for_function("document.activeElement === document.body")
     assert page.evaluate("history.length") == entries
@@ -143,7 +151,7 @@ def test_an_embed_in_reveal_js_leaves_the_clicker_working(embed_codes, www, file
         "<script src=reveal.js></script><script>Reveal.initialize({transition: 'none'})</script>"
     )
     page = lab.page
-    page.goto(f"{files.url}/slides.html")
+    page.goto(f"{files.url}/slides.html".replace("127.0.0.1", "localhost"))  # another site
     page.wait_for_function("Reveal.isReady()")
     page.keyboard.press("PageDown")
     frame = page.frame_locator("iframe")

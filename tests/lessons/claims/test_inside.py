@@ -128,7 +128,7 @@ def test_tracing_back_follows_the_patch_to_a_pixel_in_the_field(visit, grid_size
 
 
 def test_the_patch_and_the_bars_can_be_clicked(visit):
-    client = inside(visit).act("pick_share", 16, [5.5 / 16, 0.5])
+    client = inside(visit).use("Layer", 3).act("pick_share", 16, [5.5 / 16, 0.5])
     at = probe(client.state)
     before = probe(client.act("pick_in_patch", [0.9, 0.1]).state)
     assert (before.channel, before.row, before.column) == (5, at.row - 1, at.column + 1)
@@ -147,7 +147,7 @@ def test_out_of_sight_the_car_changes_nothing(visit):
 
 def test_it_opens_on_the_maps_and_a_click_shows_the_working(visit):
     client = visit("train").use("Inside")
-    assert "All 32 feature maps of conv 2" in client.text
+    assert "All 16 feature maps of conv 1" in client.text
     assert "value" not in client.readouts
     client.act("pick_value", *clickable(client, "legend", "pick_value")[0], [0.5, 0.5])
     assert "value" in client.readouts

@@ -61,6 +61,7 @@ def build(
         + len(lab["lab.bin"]),
     }
     site["first"] = [*_under(site["python"], python), site["lab"] + "lab.bin"]
+    site["first"] += ["./", *(f"{slug}/" for slug in lessons)]
     scripts = [name for name in lab if name.endswith(".js")]
     files = {
         **_under(site["python"], python),

@@ -5,6 +5,7 @@ import json
 from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import replace
+from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
 
@@ -24,7 +25,7 @@ from .article import cards
 from .jobs import AtOnce, Elsewhere
 
 MANIFEST = "site.json"
-UNFETCHED = "A picture could not be fetched. Check your connection, and try again."
+UNFETCHED = "A picture could not be fetched. Check your connection, and reload the page."
 
 
 class Manifest(Model):
@@ -35,22 +36,23 @@ class Manifest(Model):
         default_factory=dict
     )  # by lesson: the JSON of a state for each
     items: frozenset[str] = frozenset()
+    decoded: frozenset[str] = frozenset()  # the sprites whose DETR layers the site has
 
 
 class InBrowser(equipment.Equipment):
     is_the_app = False
-    training_remark = (
-        "In a browser, a run takes about a minute to find most objects, and five to finish."
-    )
+    training_remark = "Here a run needs about a minute to find most objects, and five to end. A reload repeats it."
 
     def __init__(
-        self, published: frozenset[str], fetch: Callable[[str], bytes], training: Executor
+        self, manifest: Manifest, fetch: Callable[[str], bytes], training: Executor
     ) -> None:
-        self.published, self._fetch, self._training = published, fetch, training
+        self.published, self._decoded = manifest.items, manifest.decoded
+        self._fetch, self._training = fetch, training
+        self._decodings = cache(partial(self._ready_made, "decodings"))
 
     def _ready_made(self, folder: str, source: str) -> bytes:
         if source.startswith("item/") and items.own_key(source) not in self.published:
-            raise Refused(NEEDS_THE_APP.format("A lesson with photos of your own"))
+            raise Refused(NEEDS_THE_APP.format("A lesson with pictures of your own"))
         if not (data := self._fetch(file_for(folder, source))):
             raise Refused(UNFETCHED)
         return data
@@ -60,6 +62,9 @@ class InBrowser(equipment.Equipment):
 
     def pixels(self, source: str) -> Pixels:
         return np.load(io.BytesIO(self._ready_made("pixels", source)))["pixels"]
+
+    def decodings(self, source: str) -> bytes:
+        return self._decodings(source) if source in self._decoded else b""
 
     def pool(self, niceness: int, lasting: bool) -> Executor:
         return self._training if lasting else AtOnce()
@@ -84,7 +89,7 @@ class Server:
         manifest = Manifest.model_validate_json(Path(folder, MANIFEST).read_bytes())
         prepare(folder)
         self.training = Elsewhere(post_job)
-        equipment.install(InBrowser(manifest.items, fetch, self.training))
+        equipment.install(InBrowser(manifest, fetch, self.training))
         lessons = [import_module(name).LESSON for name in manifest.modules]
         self.engine = Engine(
             [_with_scenes(each, manifest.scenes.get(each.slug, [])) for each in lessons]

@@ -28,10 +28,16 @@ export function offerEmbedCode(stage) {
 /** Until it is clicked, scrolling and keys belong to the page round it. */
 export function beEmbedded(stage) {
   const { classList } = document.documentElement;
-  const whole = document.querySelector("#whole");
+  const bar = document.querySelector("#guest");
+  const [hint, reset, whole] = bar.children;
   stage.addEventListener("view", () => {
-    Object.assign(whole, { href: stage.address.urlOf(stage.view), hidden: false });
+    hint.textContent = hint.title = stage.screen.find(".lede").textContent;
+    whole.href = stage.address.urlOf(stage.view);
+    bar.hidden = false;
   });
+  const [page, link] = [stage.address.page, location.hash.slice(1)];
+  const asGiven = link ? ["open_address", [page, link, ""]] : ["start_afresh", [page]];
+  reset.onclick = () => stage.session.go(...asGiven);
 
   const wake = () => classList.add("awake");
   const press = (event) => {

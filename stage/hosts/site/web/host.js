@@ -5,6 +5,9 @@ import { beEmbedded, offerEmbedCode } from "./embed.js";
 import { Line } from "./line.js";
 import { Loading } from "./loading.js";
 
+const UPDATED = "Pictures are missing, since this site has been updated. Reload the page.";
+const UNFETCHED = "Some pictures could not be fetched. Check your connection.";
+
 const site = JSON.parse(document.querySelector("#site").textContent);
 for (const folder of ["python", "lab"]) site[folder] = new URL(site[folder], document.baseURI).href;
 const embedded = new URLSearchParams(location.search).has("embed");
@@ -14,7 +17,11 @@ document.documentElement.classList.toggle("lab-embedded", embedded);
 async function find(source) {
   const name = source.replace(/^item\/.*\//, "item/");
   const response = await fetch(`${site.lab}sprites/${name}.bin`).catch(() => null);
-  return response?.ok ? new Uint8Array(await response.arrayBuffer()) : null;
+  if (response?.ok) return new Uint8Array(await response.arrayBuffer());
+  // After the frame is painted, which would clear the notice.
+  const tell = () => stage.screen.notice.tell(response?.status === 404 ? UPDATED : UNFETCHED);
+  if (!source.startsWith("item/")) stage.addEventListener("painted", tell, { once: true });
+  return null;
 }
 
 let startPython;
@@ -24,12 +31,13 @@ const send = (parcel) => call("respond", parcel).catch((error) => loading.fail(e
 
 const root = new URL(document.baseURI).pathname;
 const element = document.querySelector("#stage");
+element.replaceChildren(); // it says why scripts might not run
 const stage = mount(element, send, site.pages, { root, ending: "/", find, embedded });
 const loading = new Loading(stage, site.lab);
 Object.assign(globalThis, { detectionLab: stage, detectionLabHost: { call } });
 
 // The first picture must not wait behind Python's megabytes.
-loading.preview(stage.address.page).finally(startPython);
+loading.preview(stage.address.page).then(startPython, startPython);
 line.then((each) => (each.onProgress = (share) => loading.progress(share)));
 stage.addEventListener("view", keepForNextTime, { once: true });
 

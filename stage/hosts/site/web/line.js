@@ -2,15 +2,6 @@
 const WORKER = new URL("python.js", import.meta.url);
 const HELPER_IDLE_MS = 60_000;
 
-function connect(shared) {
-  try {
-    if (shared) return new SharedWorker(WORKER, { type: "module" });
-  } catch {
-    // This browser has none, or keeps it from a frame.
-  }
-  return new Worker(WORKER, { type: "module" });
-}
-
 export class Line {
   onProgress = () => {};
   #waiting = new Map();
@@ -20,18 +11,31 @@ export class Line {
   #hasJob = false;
 
   constructor(site, shared = false) {
-    const worker = (this.worker = connect(shared));
-    Object.assign(this, { site, port: worker.port ?? worker });
+    this.site = site;
+    try {
+      this.#connect(shared);
+    } catch {
+      this.#connect(false); // this browser has no shared workers, or keeps them from a frame
+    }
+    // A shared Python outlives this page, and must not wait for its job.
+    addEventListener("pagehide", () => this.#finish(new Uint8Array()));
+  }
+
+  #connect(shared) {
+    this.worker = new (shared ? SharedWorker : Worker)(WORKER, { type: "module" });
+    this.port = this.worker.port ?? this.worker;
     this.port.onmessage = ({ data }) => {
       if (data.job) this.#delegate(data.job);
       else if ("progress" in data) this.onProgress(data.progress);
       else this.#settle(data);
     };
-    worker.onerror = () => {
-      for (const id of this.#waiting.keys()) this.#settle({ id, error: "The worker stopped." });
+    this.worker.onerror = () => {
+      if (shared) this.#connect(false); // some refuse it only now
+      for (const [id, { message }] of this.#waiting) {
+        if (shared) this.port.postMessage(message);
+        else this.#settle({ id, error: "The worker stopped." });
+      }
     };
-    // A shared Python outlives this page, and must not wait for its job.
-    addEventListener("pagehide", () => this.#finish(new Uint8Array()));
   }
 
   /** `data` is text, a Blob or bytes. Gives bytes. */
@@ -40,8 +44,9 @@ export class Line {
     let bytes = isText ? new TextEncoder().encode(data) : data;
     if (data instanceof Blob) bytes = await data.arrayBuffer();
     return new Promise((resolve, reject) => {
-      this.#waiting.set(++this.#count, { resolve, reject });
-      this.port.postMessage({ id: this.#count, site: this.site, method, bytes });
+      const message = { id: ++this.#count, site: this.site, method, bytes };
+      this.#waiting.set(message.id, { resolve, reject, message });
+      this.port.postMessage(message);
     });
   }
 

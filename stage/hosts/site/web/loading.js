@@ -14,7 +14,10 @@ export class Loading {
     stage.screen.root.classList.toggle("stand-in", Boolean(location.hash));
     this.progress(0);
     stage.addEventListener("view", () => this.#end(), { once: true });
-    stage.addEventListener("leaving", ({ detail }) => stage.view || this.preview(detail));
+    stage.addEventListener(
+      "leaving",
+      ({ detail }) => stage.view || this.preview(detail).catch(() => {}),
+    );
   }
 
   async preview(page) {
