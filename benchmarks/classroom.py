@@ -16,6 +16,7 @@ from .common import SEED, header, photo, row
 from .student import Student, arrivals, leave, thresholds
 
 SECONDS = 10
+PHOTOS = 40
 BOUT_SECONDS = 2  # in a mixed class, of dragging and then of rest
 WI_FI_SECONDS = 0.04
 PAGES = "start box loss sliding-window grid iou nms evaluate practice anchors no-nms".split()  # noqa: SIM905
@@ -59,8 +60,8 @@ async def _train(student: Student, seed: int) -> None:
 
 async def _upload(student: Student, seed: int) -> None:
     """A new photo every few seconds. Every other such user runs Detect on it."""
-    for number in count(1000 * seed):
-        await student.act("bring", files={f"{number}.jpg": await asyncio.to_thread(photo, number)})
+    for number in count():
+        await student.act("bring", files={f"{number}.jpg": photo((5 * seed + number) % PHOTOS)})
         if seed % 2:
             await student.act("detect", "last")
             await student.wait_while_running()
@@ -78,9 +79,12 @@ async def _mixed(server: Server, size: int) -> None:
     jobs = [("train", _train), ("train", _train), ("nms", _upload), ("nms", _read)] * (size // 20)
     pages = [page for page, _ in jobs] + list(islice(cycle(PAGES), size - len(jobs)))
     students = await arrivals(server.url, pages, WI_FI_SECONDS)
-    others = asyncio.gather(
-        *(job(students[at], size + at // 4) for at, (_, job) in enumerate(jobs))
-    )
+
+    async def join_in(at: int) -> None:
+        await asyncio.sleep(at * 8 / len(jobs))
+        await jobs[at][1](students[at], size + at // 4)
+
+    others = asyncio.gather(*map(join_in, range(len(jobs))))
     await _measure(f"{size}, mixed, over Wi-Fi", server, students[len(jobs) :], _in_bouts)
     others.cancel()
     with suppress(asyncio.CancelledError):
@@ -111,5 +115,7 @@ async def _classes(server: Server) -> None:
 
 def run() -> None:
     weights.cached() or weights.download()
+    for seed in range(PHOTOS):  # now, and not while others are being timed
+        photo(seed)
     with Server() as server:
         asyncio.run(_classes(server))

@@ -1,5 +1,6 @@
 """Inputs and tables that the benchmarks share."""
 
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +30,7 @@ def candidates_file(count: int, folder: Path) -> Path:
     return path
 
 
+@cache
 def photo(seed: int, size: tuple[int, int] = (1600, 1000)) -> bytes:
     return to_jpeg(render(street(seed), size))
 

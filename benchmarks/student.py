@@ -20,7 +20,7 @@ from websockets.typing import Origin
 
 from stage import parcels
 
-MOVES_A_SECOND = 30
+MOVES_A_SECOND = 60
 Move = tuple[Any, ...]  # an action and its arguments
 
 
@@ -41,6 +41,7 @@ class Student(AsyncExitStack):
         self.records: dict[str, Any] = {}
         self.items: dict[str, bytes] = {}
         self.component, self.asked_again = "", 0
+        self._rest = 0.0  # seconds between moves, while the server is busy
         self._pending: deque[asyncio.Future[bytes]] = deque()
 
     async def arrive(self) -> Self:
@@ -91,7 +92,7 @@ class Student(AsyncExitStack):
             self.asked_again += 1
             attached |= {f"item/{key}": self.items[f"item/{key}"] for key in reply["need"]}
         self.download = contents.get("download", b"")
-        if "state" in reply:
+        if "parts" in reply:
             self.reply, self.page = reply, reply["page"]
             self.items |= contents
             changed = self.records | reply.get("records", {})
@@ -139,22 +140,21 @@ class Student(AsyncExitStack):
         box = self.reply["parts"]["grips"][0][1]
         await self.act("select", box["data-box"])
         turns = np.cumsum([random.gauss(0, 0.4) for _ in range(2000)]) + 7 * random.random()
-        path = 60 * np.sin(np.cumsum(np.c_[np.cos(turns), np.sin(turns)], axis=0) / 12)
+        path = 60 * np.sin(np.cumsum(np.c_[np.cos(turns), np.sin(turns)], axis=0) / 24)
         corners = np.add(box["data-xyxy"], np.tile(path.round(), 2)).tolist()
         return (("place", each) for each in cycle(corners))
 
     async def drag(self, seconds: float, moves: Iterator[Move]) -> list[float]:
         """Gives each update's delay in ms, from the move that it answers. Paced as pace.js does."""
-        delays, flying, queued = [], set[asyncio.Task[None]](), 0.0
+        delays, flying = [], set[asyncio.Task[None]]()
 
         async def send(move: Move, made: float) -> None:
-            nonlocal queued
             sent = time.perf_counter()
             await asyncio.sleep(self.round_trip)
             if "parts" in (reply := await self.act(*move, live=True)):
                 delays.append(1000 * ((now := time.perf_counter()) - made))
                 waited = now - sent - self.round_trip - reply.get("spent", 0) / 1000
-                queued += (max(0, waited - 0.008) - queued) / 4
+                self._rest += (7 * max(0, waited - 0.01) - self._rest) / 8
 
         start, count = time.perf_counter(), 0
         while (sent := time.perf_counter()) < start + seconds:
@@ -163,9 +163,9 @@ class Student(AsyncExitStack):
             flying.add(task := asyncio.create_task(send(move, start + (due - 1) / MOVES_A_SECOND)))
             task.add_done_callback(flying.discard)
             await asyncio.sleep(start + due / MOVES_A_SECOND + 0.001 - sent)
-            while len(flying) > self.round_trip / max(0.015, 4 * queued):
+            while len(flying) > self.round_trip / max(0.015, self._rest):
                 await asyncio.wait(flying, return_when=asyncio.FIRST_COMPLETED)
-            await asyncio.sleep(sent + min(4 * queued, 0.4) - time.perf_counter())
+            await asyncio.sleep(sent + min(self._rest, 0.4) - time.perf_counter())
         await asyncio.gather(*flying)
         await self.act("refresh")
         return delays

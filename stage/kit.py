@@ -114,5 +114,6 @@ from .sharing.scripts import (
     script,
 )
 from .state import LessonState
+from .workers import quick as quick_worker
 from .workers import training as training_worker
 from .workers import training_remark

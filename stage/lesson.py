@@ -88,6 +88,7 @@ class Lesson(Generic[S]):
     predictions: str = "Predictions"  # what Files calls the detections of `boxes`
     takes_files: bool = True
     takes_datasets: bool = False
+    trains: bool = False  # its view shows runs, which only the server's own process holds
     detects: bool = False  # it offers Detect on a photo
     # For a lesson that gathers labelled photos: those that it has, and how it takes more.
     photos: Callable[[S], Dataset] | None = None
@@ -105,6 +106,11 @@ class Lesson(Generic[S]):
     @cached_property
     def experiment_topics(self) -> list[object]:
         return [self.topic(self.start(each.settings)) for each in self.experiments]
+
+    @property
+    def module(self) -> str:
+        """Where another Python finds it, as `LESSON`."""
+        return ".".join(self.state.__module__.split(".")[:2])
 
     @property
     def opens_files(self) -> bool:

@@ -12,6 +12,7 @@ from .refusal import Refused
 STOPPED = "The server's helper stopped, perhaps for want of memory. Try again."
 
 T = TypeVar("T")
+_all: list["Worker"] = []
 
 
 class Worker:
@@ -23,6 +24,7 @@ class Worker:
         self._lock = RLock()
         self._pool: Executor | None = None
         self._stopped = False
+        _all.append(self)
 
     def submit(self, job: Callable[..., T], *arguments: Any) -> "Future[T]":
         with self._lock:
@@ -49,15 +51,15 @@ class Worker:
             self._pool.shutdown(wait=False, cancel_futures=True)
 
 
-files = Worker(2)
+quick = Worker(5)  # a user is waiting for each of its jobs
 large_files = Worker(10)
 exports = Worker(15)
-training = Worker(5, lasting=True)
-model = Worker(10, lasting=True)
+training = Worker(10, lasting=True)
+model = Worker(15, lasting=True)
 
 
 def stop_all() -> None:
-    for worker in (files, large_files, exports, training, model):
+    for worker in _all:
         worker.stop()
 
 

@@ -82,8 +82,8 @@ anchor, each anchor moves to the mean of its boxes, and so on until nothing move
 **1 − IoU**, because a distance in pixels would count the same misfit for more on a large box. The
 result depends on the start, and as a mean is not quite the shape with the best IoU, a round can
 lose a little. On Pascal VOC, five anchors found this way reach a mean best IoU of 0.61, as much as
-nine chosen by hand. The streets score higher: they are drawn from only three typical shapes. To find
-anchors for a data set of your own, see Files.
+nine chosen by hand. The streets score higher: they are drawn from only three typical shapes. To
+find anchors for a data set of your own, see Files.
 
 **No anchors.** FCOS, in its first form, teaches a box to the cells whose centres are inside it.
 Each gives four distances: to the left, top, right and bottom. There are five grids, with cells of

@@ -85,7 +85,7 @@ def nothing_to_score(scoring: Scoring, can_draw: bool, can_detect: bool) -> k.No
     if not len(boxes.ranked):
         how = "Press Detect, or see" if can_detect else "See"
         return k.says(
-            f"There are no detections, so every object is missed. {how} Files for how to bring some."
+            f"There are no detections, so every object is missed. {how} Files to bring some."
         )
     many = min(len(boxes.ranked), len(boxes.objects)) >= 10
     if many and scoring.iou_threshold <= 0.5 and not scoring.result.hit.any():

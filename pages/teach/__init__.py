@@ -37,6 +37,7 @@ def code(state: State) -> k.Functions:
 
 LESSON = k.Lesson(
     slug="teach",
+    trains=True,
     title="Teach your own",
     lede="Can it find your own things? Drop about twenty photos of one here, and box it in each.",
     state=State,

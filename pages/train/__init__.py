@@ -123,6 +123,7 @@ COURSE_SHAPES = [f"{side} × {side} × {depth}" for _, side, depth in stages(SMA
 
 LESSON = k.Lesson(
     slug="train",
+    trains=True,
     title="Train a detector",
     lede=(
         "Where do boxes come from? Each cell of the grid guesses one. Press Train, and watch the "

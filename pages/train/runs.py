@@ -19,7 +19,9 @@ DIVERGED = (
 
 @lru_cache(maxsize=128)
 def untrained(grid_size: int, seed: int) -> Checkpoint:
-    return checkpoint(Trainer(Recipe(grid_size, seed=seed)))
+    """Scoring it takes fifty frames' work, so a class that tries many seeds uses a worker."""
+    trainer = Trainer(Recipe(grid_size, seed=seed))
+    return k.quick_worker.run(checkpoint, trainer) if seed else checkpoint(trainer)
 
 
 class Training(k.bursts.Run):

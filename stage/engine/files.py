@@ -90,7 +90,7 @@ def read(turn: Turn, before: Tray, files: Mapping[str, bytes]) -> None:
     """Add files to a tray, and show what it then holds, or what must be asked first."""
     lesson, size = turn.lesson, sum(map(len, (*before.files.values(), *files.values())))
     is_large = size > LARGE_BYTES or any(name.lower().endswith(".zip") for name in files)
-    worker = workers.large_files if is_large else workers.files
+    worker = workers.large_files if is_large else workers.quick
     if lesson.photos:
         found = worker.run(for_labelling, before, files, lesson.photos(turn.state))
     else:

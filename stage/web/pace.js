@@ -2,8 +2,8 @@
 // and when they queue at a busy server they are sent less often, so that each is fresh.
 const FRAME_MS = 15;
 const MOST_IN_FLIGHT = 16;
-const NOISE_MS = 8;
-const BACK_OFF = 4; // times the wait at the server
+const NOISE_MS = 10;
+const BACK_OFF = 7; // times the wait at the server
 const LONGEST_REST_MS = 400;
 
 export class Pace {
@@ -24,7 +24,7 @@ export class Pace {
     const waited = performance.now() - sentAt - this.roundTrip();
     const queued = spent === undefined ? 0 : Math.max(0, waited - spent - NOISE_MS);
     this.#spent = spent ?? 0;
-    this.#queued += (queued - this.#queued) / 4;
+    this.#queued += (queued - this.#queued) / 8;
   }
 
   /** In ms, or Infinity if a reply must come first. */

@@ -1,6 +1,5 @@
 """One browser's socket. Replies go in order. web/socket.js is its other end."""
 
-import time
 from collections import deque
 from contextlib import suppress
 
@@ -9,12 +8,18 @@ from starlette import status
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from ... import parcels
+from ...engine.hurry import Hurry, Watchdog
 from ...engine.responder import Engine, Request
+from .painters import Painters, timed
 
-QUICK_SECONDS = 0.012  # a slower frame is made in a thread, so that nobody waits behind it
+QUICK_SECONDS = 0.02  # a slower frame is made in a thread, so that nobody waits behind it
+LONGEST_SECONDS = 0.06  # that a frame which was expected to be quick may hold up the others
 POLL_SECONDS = 0.05
 MAX_WAITING = 32
+LIGHT_ACTIONS = {"select", "refresh"}  # they wait for no worker, nor does the end of a gesture
 SKIPPED = parcels.pack({"skipped": True}, {})
+
+_watchdog = Watchdog(LONGEST_SECONDS)
 
 
 def _gesture(request: Request) -> object:
@@ -23,12 +28,13 @@ def _gesture(request: Request) -> object:
 
 
 class Conversation:
-    def __init__(self, socket: WebSocket, engine: Engine) -> None:
-        self.socket, self.engine = socket, engine
-        self._waiting: deque[Request] = deque()
+    def __init__(self, socket: WebSocket, engine: Engine, painters: Painters) -> None:
+        self.socket, self.engine, self.painters = socket, engine, painters
+        self._waiting: deque[tuple[Request, bytes]] = deque()
         self._arrived = anyio.Event()
         self._hurried = False  # the user has asked for something newer, or has gone
-        self._quick: object = None  # the gesture whose last frame was quick to make
+        self._is_quick = False  # the last frame was, so the next is likely to be
+        self._light_actions = LIGHT_ACTIONS
 
     async def run(self) -> None:
         async with anyio.create_task_group() as tasks:
@@ -52,7 +58,7 @@ class Conversation:
 
     def _take(self, text: str) -> bool:
         try:
-            self._waiting.append(self.engine.parse(text.encode()))
+            self._waiting.append((self.engine.parse(parcel := text.encode()), parcel))
         except ValueError:
             return False
         self._arrived.set()
@@ -64,32 +70,43 @@ class Conversation:
                 await self._arrived.wait()
                 self._arrived = anyio.Event()
                 while self._waiting:
-                    await self.socket.send_bytes(await self._reply(self._waiting.popleft()))
+                    await self.socket.send_bytes(await self._reply(*self._waiting.popleft()))
 
-    async def _reply(self, request: Request) -> bytes:
-        gesture, self._hurried = _gesture(request), False
-        if gesture and self._waiting and _gesture(self._waiting[0]) == gesture:
+    async def _reply(self, request: Request, parcel: bytes) -> bytes:
+        header, self._hurried = request.header, False
+        gesture = _gesture(request)
+        if gesture and self._waiting and _gesture(self._waiting[0][0]) == gesture:
             return SKIPPED
-        if gesture and gesture == self._quick:
-            reply, seconds = self._timed(request)
-        else:
-            async with anyio.create_task_group() as tasks:
-                tasks.start_soon(self._pass_on_hurry, request, done := anyio.Event())
-                try:
-                    reply, seconds = await anyio.to_thread.run_sync(self._timed, request)
-                finally:
-                    done.set()
-        self._quick = gesture if seconds < QUICK_SECONDS else None
+        made = await self.painters.paint(parcel) if self.painters.are_for(request) else None
+        if not made and self._is_quick and (header.live or header.action in self._light_actions):
+            made = self._on_the_loop(request)
+        reply, seconds = made or await self._in_a_thread(request)
+        self._is_quick = seconds < QUICK_SECONDS
+        if header.live:
+            self._light_actions = {*LIGHT_ACTIONS, header.action}
         # The browser takes this from the whole delay, to see how long the request had to queue.
         return b'{"spent":%.1f,%b' % (1000 * seconds, reply[1:])
 
-    async def _pass_on_hurry(self, request: Request, done: anyio.Event) -> None:
-        while not done.is_set():
-            with anyio.move_on_after(POLL_SECONDS, shield=True):  # it outlasts a closed socket
-                await done.wait()
-            if self._hurried:
-                request.hurry.interrupt()
+    def _on_the_loop(self, request: Request) -> tuple[bytes, float] | None:
+        """Threads would fight over Python's lock. Gives None if the frame turns out to be slow."""
+        with _watchdog.watching(request.hurry):
+            made = timed(self.engine, request)
+        return None if request.hurry.has_interrupted else made
 
-    def _timed(self, request: Request) -> tuple[bytes, float]:
-        start = time.thread_time()
-        return self.engine.respond(request), time.thread_time() - start
+    async def _in_a_thread(self, request: Request) -> tuple[bytes, float]:
+        request, done = request._replace(hurry=Hurry()), anyio.Event()
+
+        async def pass_on_hurry() -> None:
+            while not done.is_set():
+                with anyio.move_on_after(POLL_SECONDS, shield=True):  # it outlasts a closed socket
+                    await done.wait()
+                if self._hurried:
+                    request.hurry.interrupt()
+
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(pass_on_hurry)
+            try:
+                made = await anyio.to_thread.run_sync(timed, self.engine, request)
+            finally:
+                done.set()
+        return made

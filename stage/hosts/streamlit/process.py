@@ -14,7 +14,7 @@ OPEN_FILES = 10_240  # a student takes about five, and macOS starts with 256
 
 def prepare() -> None:
     threadpool_limits(1)  # BLAS threads would spin on the cores that other users need
-    sys.setswitchinterval(0.001)  # or each frame waits 5 ms behind a thread drawing charts
+    sys.setswitchinterval(0.0003)  # or each reply waits 5 ms behind a thread drawing charts
     _allow_open_files()
     if current_thread() is main_thread():
         _stop_workers_on(signal.SIGTERM)

@@ -11,17 +11,20 @@ from starlette.websockets import WebSocket
 from ...engine.responder import MAX_REQUEST_BYTES, Engine
 from .conversation import Conversation
 from .guards import is_allowed
+from .painters import Painters
 
 PATH = "live"
 
 
 def live_routes(engine: Engine) -> list[BaseRoute]:
+    painters = Painters(engine)
+
     async def converse(socket: WebSocket) -> None:
         if not is_allowed(socket.headers):
             await socket.close(status.WS_1008_POLICY_VIOLATION)
             return
         await socket.accept()
-        await Conversation(socket, engine).run()
+        await Conversation(socket, engine, painters).run()
 
     async def answer(request: Request) -> Response:
         length = request.headers.get("content-length", "")

@@ -75,8 +75,7 @@ def build(
 
 
 def _baked(every: Lessons, lessons: Lessons, path: Path | None) -> Baked:
-    modules = [".".join(each.state.__module__.split(".")[:2]) for each in lessons.values()]
-    manifest = Manifest(modules=modules)
+    manifest = Manifest(modules=[each.module for each in lessons.values()])
     return bake(manifest, path, every, lessons) if path else Baked(manifest, {}, [])
 
 

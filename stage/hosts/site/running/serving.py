@@ -41,7 +41,9 @@ class Manifest(Model):
 
 class InBrowser(equipment.Equipment):
     is_the_app = False
-    training_remark = "Here a run needs about a minute to find most objects, and five to end. A reload repeats it."
+    training_remark = (
+        "Here it takes a minute to find most objects, and five to finish. A reload repeats it."
+    )
 
     def __init__(
         self, manifest: Manifest, fetch: Callable[[str], bytes], training: Executor
