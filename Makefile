@@ -9,7 +9,7 @@ run: .venv/app
 	$(BIN)/streamlit run app.py $(ARGS)
 
 test: lint browser
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses=logical --maxprocesses=4 --dist=loadfile $(ARGS)
 
 firefox: .venv/test .venv/firefox
 	$(BIN)/python -m scripts.browsers firefox

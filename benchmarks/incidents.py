@@ -5,6 +5,7 @@ import io
 import json
 import time
 from collections.abc import Awaitable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from random import Random
@@ -102,12 +103,11 @@ async def large_set_twice(server: Server) -> str:
     *others, student = await arrivals(server.url, [*["nms"] * 60, "evaluate"])
     for seed, each in enumerate(others):
         await each.act("bring", files={"mine.jpg": photo(seed)})
-    sets = [coco_files(seed, 35_000, detections=25) for seed in (SEED, SEED + 1)]
+    sets = [coco_files(seed, 35_000, detections=10) for seed in (SEED, SEED + 1)]
 
     async def bring() -> None:
         for files in sets:
-            await student.act("bring", files=files)
-            assert student.read("map"), student.reply["notice"]
+            assert "35,000 images" in (await student.act("bring", files=files))["notice"]
 
     result = await _while_dragging(server, await arrivals(server.url, ["nms"] * 10), bring())
     for each in others:
@@ -118,6 +118,7 @@ async def large_set_twice(server: Server) -> str:
 
 async def photo_among_gifs(server: Server) -> str:
     *others, student = await arrivals(server.url, ["nms"] * 9)
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(9))
     gifs = asyncio.gather(*(each.act("download", "steps.gif") for each in others))
     await asyncio.sleep(3)
     seconds = await _timed(student.act("bring", files={"mine.jpg": photo(1)}))
@@ -127,14 +128,14 @@ async def photo_among_gifs(server: Server) -> str:
 
 async def large_saved_lesson(server: Server) -> str:
     student = await Student(server.url, "evaluate").arrive()
-    await student.act("bring", files=coco_files(SEED, 7000))
+    await student.act("bring", files=coco_files(SEED, 35_000, detections=10))
     await student.act("download", "Save")
     saved = student.download
     await student.aclose()
     await asyncio.to_thread(server.restart)
     *others, student = await arrivals(server.url, ["nms"] * 11)
     result = await _while_dragging(server, others, student.act("bring", files={"a.detlab": saved}))
-    assert student.read("map"), student.reply["notice"]
+    assert student.reply["notice"] == "Opened a.detlab."
     return f"{len(saved) / 1e6:.0f} MB: {result}"
 
 

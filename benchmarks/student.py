@@ -5,7 +5,7 @@ import re
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from itertools import cycle, islice
 from random import Random
 from typing import Any, Self, cast
@@ -16,6 +16,7 @@ import orjson
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import ClientConnection, connect
+from websockets.exceptions import ConnectionClosed
 from websockets.typing import Origin
 
 from stage import parcels
@@ -62,9 +63,11 @@ class Student(AsyncExitStack):
         return self
 
     async def _listen(self) -> None:
-        while True:
-            reply = await self.live.recv(decode=False)
-            self._pending.popleft().set_result(reply)
+        with suppress(ConnectionClosed):
+            while True:
+                reply = await self.live.recv(decode=False)
+                if not (answer := self._pending.popleft()).cancelled():
+                    answer.set_result(reply)
 
     def _post(self, parcel: bytes) -> bytes:
         return urlopen(Request(f"{self.url}/live", parcel, {"Origin": self.url})).read()

@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from importlib import import_module
 from typing import Any, Generic, NamedTuple
 
 from detection_core.files import Dataset
@@ -109,7 +110,7 @@ class Lesson(Generic[S]):
 
     @property
     def module(self) -> str:
-        """Where another Python finds it, as `LESSON`."""
+        """By which another Python finds it, with `lesson_in`."""
         return ".".join(self.state.__module__.split(".")[:2])
 
     @property
@@ -146,6 +147,10 @@ class Lesson(Generic[S]):
 
 AnyLesson = Lesson[Any]
 Lessons = Mapping[str, AnyLesson]
+
+
+def lesson_in(module: str) -> AnyLesson:
+    return import_module(module).LESSON
 
 
 @action(undo=Undo.NONE)

@@ -1,6 +1,7 @@
 """The stage as SVG, PNG and GIF, and the candidates that its scripts read."""
 
 from collections.abc import Callable
+from threading import Lock
 
 from detection_core.files import write_boxes
 
@@ -10,12 +11,15 @@ from ..scene.scene import Scene
 
 MAX_GIF_FRAMES = 100
 
+_typesetting = Lock()  # it is plain Python, so many threads at it would starve all the others
+
 
 def to_svg(frame: Frame) -> str:
     from .figures.sheet import Sheet
 
-    sheet = Sheet([frame])
-    return sheet.svg([*sheet.ground(), *sheet.overlay(0)])
+    with _typesetting:
+        sheet = Sheet([frame])
+        return sheet.svg([*sheet.ground(), *sheet.overlay(0)])
 
 
 def to_png(frame: Frame) -> bytes:
@@ -30,9 +34,11 @@ def to_gif(frame_at: Callable[[int], Frame], last_step: int) -> bytes:
     from .raster import svgs_to_gif
 
     steps = [*range(min(last_step, MAX_GIF_FRAMES - 1)), last_step]
-    sheet = Sheet([frame_at(step) for step in steps])
-    overlays = [sheet.svg(sheet.overlay(index)) for index in range(len(steps))]
-    return workers.exports.run(svgs_to_gif, sheet.svg(sheet.ground()), overlays)
+    with _typesetting:
+        sheet = Sheet([frame_at(step) for step in steps])
+        ground = sheet.svg(sheet.ground())
+        overlays = [sheet.svg(sheet.overlay(index)) for index in range(len(steps))]
+    return workers.exports.run(svgs_to_gif, ground, overlays)
 
 
 def candidates_csv(scene: Scene) -> bytes:

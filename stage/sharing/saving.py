@@ -4,8 +4,8 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
-from .. import items
-from ..lesson import Lessons
+from .. import items, workers
+from ..lesson import Lessons, lesson_in
 from ..model import Key, Model, Name
 from ..refusal import Refused
 from ..scene.datasets import dataset
@@ -15,6 +15,7 @@ from .route import Route, Stop
 
 SUFFIX = ".detlab"
 VERSION = 2
+LARGE_BYTES = 5_000_000
 MAX_BYTES = 200_000_000  # the most that the stage lets in at once
 
 
@@ -45,16 +46,19 @@ class Opened(NamedTuple):
     names: Names
 
 
-def save(lessons: Lessons, view: Stop, route: Route | None, names: Names) -> bytes:
+def _contents(lessons: Lessons, view: Stop, route: Route | None) -> dict[str, bytes]:
     keys = view.opened(lessons)[1].items | (route.items(lessons) if route else set())
-    contents = {items.own_key(name): data for name, data in items.with_parts(sorted(keys)).items()}
+    return {items.own_key(name): data for name, data in items.with_parts(sorted(keys)).items()}
+
+
+def save(lessons: Lessons, view: Stop, route: Route | None, names: Names) -> bytes:
     saved = _SavedLesson(
         format="detection-lab",
         version=VERSION,
         view=view,
         route=route,
         names=names,
-        items=contents,
+        items=_contents(lessons, view, route),
     )
     data = saved.model_dump_json().encode()
     if len(data) > MAX_BYTES:
@@ -65,6 +69,23 @@ def save(lessons: Lessons, view: Stop, route: Route | None, names: Names) -> byt
 
 
 def load(lessons: Lessons, name: str, data: bytes) -> Opened:
+    """Parsing a large one would stop the whole server for seconds, so a worker does that."""
+    if not LARGE_BYTES < len(data) <= MAX_BYTES:
+        return _checked(lessons, name, data)
+    modules = [lesson.module for lesson in lessons.values()]
+    opened, contents = workers.large_files.run(_checked_apart, modules, name, data)
+    for item in contents:
+        items.put(item)
+    return opened
+
+
+def _checked_apart(modules: list[str], name: str, data: bytes) -> tuple[Opened, list[bytes]]:
+    lessons = {lesson.slug: lesson for lesson in map(lesson_in, modules)}
+    opened = _checked(lessons, name, data)
+    return opened, list(_contents(lessons, opened.view, opened.route).values())
+
+
+def _checked(lessons: Lessons, name: str, data: bytes) -> Opened:
     def past(limit: str) -> Refused:
         return Refused(f"{name} is past the limit of {limit}.")
 

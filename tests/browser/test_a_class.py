@@ -5,6 +5,7 @@ import json
 import re
 import resource
 import time
+from itertools import cycle
 from urllib.request import Request, urlopen
 
 import psutil
@@ -19,6 +20,8 @@ from benchmarks.common import candidates_file
 from benchmarks.network import far_away
 from scripts.serving import Server
 from stage import parcels
+
+from ..lessons.conftest import Client
 
 # Counts the requests in flight, and notes each value that is painted.
 WATCH = """() => {
@@ -78,6 +81,21 @@ def test_a_move_that_has_been_overtaken_is_skipped(server):
     sizes = [json.loads(each["state"])["grid_size"] for each in replies if "skipped" not in each]
     assert (sizes, sizes[-1]) == (sorted(sizes), 19)
     assert len(sizes) < len(replies)
+
+
+def test_a_crowds_moves_are_painted_apart_and_come_out_the_same():
+    client = Client("start").act("select", "objects:0")
+    move = {"page": "start", "state": client.reply["state"], "action": "place", "live": True}
+    move |= {"arguments": [[30, 300, 314, 424]], "have": client.reply["sprites"]}
+    expected = parcels.unpack(site.engine.respond(site.engine.parse(parcels.pack(move, {}))))[0]
+    with Server() as server, connect(f"ws://127.0.0.1:{server.port}/live", origin=server.url) as ws:
+        ws.recv()
+        deadline, tabs = time.monotonic() + 60, cycle("abcde")
+        while sum(each.cpu_times().user for each in server.workers()) < 5:
+            assert time.monotonic() < deadline
+            ws.send(parcels.pack(move | {"tab": next(tabs)}, {}).decode())
+            reply = parcels.unpack(ws.recv())[0]
+            assert (reply["parts"], reply["state"]) == (expected["parts"], expected["state"])
 
 
 def test_scripts_come_compressed_and_charts_only_when_wanted(lab, server):

@@ -4,6 +4,8 @@ from itertools import permutations
 
 import pytest
 
+from stage.sharing import saving
+
 TRUTH = "file,xmin,ymin,xmax,ymax\na.jpg,0,0,9,9\nb.jpg,0,0,5,5"
 OTHER = "file,xmin,ymin,xmax,ymax,score\nz.jpg,0,0,9,9,0.5"
 FOUND = "class,xmin,ymin,xmax,ymax,score\ndog,0,0,90,90,0.9\nhen,100,0,190,90,0.7"
@@ -143,3 +145,15 @@ def test_a_later_file_can_change_how_an_earlier_one_is_read(visit, picture):
     assert labels(client) == [("cat", 80, 30, 120, 70)]
     client = visit("box").bring({"a.png": picture(), "a.csv": "x1,y1,x2,y2,label\n1,2,3,4,/m/7"})
     assert labels(client.bring({"about.csv": "/m/7,cat"})) == [("cat", 1, 2, 3, 4)]
+
+
+def test_a_large_saved_lesson_is_checked_by_a_worker_and_opens_the_same(
+    visit, picture, restart, monkeypatch
+):
+    client = visit("nms").bring({"a.png": picture()}).draw(10, 10, 60, 60)
+    saved = client.download("Save")
+    restart()
+    monkeypatch.setattr(saving, "LARGE_BYTES", 0)
+    opened = visit("box").bring({"a.detlab": saved})
+    assert (opened.readouts, opened.download("Save")) == (client.readouts, saved)
+    assert "damaged" in opened.bring({"a.detlab": saved[:-9]}).notice

@@ -8,10 +8,10 @@ import time
 from concurrent.futures import BrokenExecutor
 from contextlib import suppress
 from functools import cache
-from importlib import import_module
 
 from ... import workers
 from ...engine.responder import Engine, Request
+from ...lesson import lesson_in
 from ...processes import IDLE_SECONDS
 
 MOST = 6  # about 90 MB each
@@ -29,7 +29,7 @@ def timed(engine: Engine, request: Request) -> tuple[bytes, float]:
 
 @cache
 def _engine(modules: tuple[str, ...]) -> Engine:
-    engine = Engine([import_module(name).LESSON for name in modules])
+    engine = Engine([lesson_in(name) for name in modules])
     gc.freeze()
     return engine
 

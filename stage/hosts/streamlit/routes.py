@@ -1,5 +1,7 @@
 """The two quick ways for parcels to travel: a WebSocket, and HTTP at the same address."""
 
+from functools import partial
+
 import anyio
 import streamlit as st
 from starlette import status
@@ -14,10 +16,13 @@ from .guards import is_allowed
 from .painters import Painters
 
 PATH = "live"
+MAX_AT_ONCE = 300
 
 
 def live_routes(engine: Engine) -> list[BaseRoute]:
     painters = Painters(engine)
+    # These may wait long for a worker, so they have threads apart from those of the frames.
+    in_a_thread = partial(anyio.to_thread.run_sync, limiter=anyio.CapacityLimiter(MAX_AT_ONCE))
 
     async def converse(socket: WebSocket) -> None:
         if not is_allowed(socket.headers):
@@ -33,10 +38,10 @@ def live_routes(engine: Engine) -> list[BaseRoute]:
         if not length.isdecimal() or int(length) > MAX_REQUEST_BYTES:
             return Response(status_code=status.HTTP_413_CONTENT_TOO_LARGE)
         try:
-            parsed = await anyio.to_thread.run_sync(engine.parse, await request.body())
+            parsed = await in_a_thread(engine.parse, await request.body())
         except (ValueError, ClientDisconnect):
             return Response(status_code=status.HTTP_400_BAD_REQUEST)
-        reply = await anyio.to_thread.run_sync(engine.respond, parsed)
+        reply = await in_a_thread(engine.respond, parsed)
         # Compressing a large file on the event loop would hold up everyone's frames.
         plain = {"content-encoding": "identity"}
         return Response(reply, headers=plain, media_type="application/x-parcel")

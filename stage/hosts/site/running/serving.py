@@ -6,7 +6,6 @@ from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import replace
 from functools import cache, partial
-from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +15,7 @@ from detection_core.pixels import Pixels
 
 from .... import equipment, items, parcels
 from ....engine.responder import Engine
-from ....lesson import AnyLesson
+from ....lesson import AnyLesson, lesson_in
 from ....model import Model
 from ....refusal import NEEDS_THE_APP, Refused
 from ....sharing.route import BuiltIn, Route
@@ -92,7 +91,7 @@ class Server:
         prepare(folder)
         self.training = Elsewhere(post_job)
         equipment.install(InBrowser(manifest, fetch, self.training))
-        lessons = [import_module(name).LESSON for name in manifest.modules]
+        lessons = [lesson_in(name) for name in manifest.modules]
         self.engine = Engine(
             [_with_scenes(each, manifest.scenes.get(each.slug, [])) for each in lessons]
         )
