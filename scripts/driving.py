@@ -29,6 +29,8 @@ class Lab:
 
     def settle_below(self) -> Self:
         """Scroll down until what is below the stage shows the stage's state, and back."""
+        if self.settle().page.evaluate("detectionLab.view.lecture"):  # nothing is below
+            return self
         self.stage.locator(".end").evaluate("end => end.scrollIntoView()")
         self.settle().page.evaluate("async () => { window.host = await detectionLabHost }")
         self.page.wait_for_function("host.article.current")

@@ -69,7 +69,8 @@ def _burst_done(burst: "Future[Any]") -> None:
     with _lock:
         run = _line[0]
         if error := burst.exception():
-            logging.getLogger(__name__).error("a burst of training failed: %r", error)
+            if not workers.training.stopped:
+                logging.getLogger(__name__).error("a burst of training failed: %r", error)
             run.failure = STOPPED
         else:
             run.take(burst.result())

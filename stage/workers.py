@@ -1,5 +1,6 @@
 """Long jobs run apart from the frames. Each kind has a worker, so that none waits for another."""
 
+import atexit
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import suppress
@@ -23,12 +24,12 @@ class Worker:
         self.lasting = lasting  # its jobs outlast the request that gives them
         self._lock = RLock()
         self._pool: Executor | None = None
-        self._stopped = False
+        self.stopped = False
         _all.append(self)
 
     def submit(self, job: Callable[..., T], *arguments: Any) -> "Future[T]":
         with self._lock:
-            if self._stopped:
+            if self.stopped:
                 failed: Future[T] = Future()
                 failed.set_exception(BrokenExecutor("the server is stopping"))
                 return failed
@@ -46,9 +47,10 @@ class Worker:
             raise Refused(STOPPED) from None
 
     def stop(self) -> None:
-        self._stopped = True
-        if self._pool:
-            self._pool.shutdown(wait=False, cancel_futures=True)
+        self.stopped = True
+        if pool := self._pool:
+            self._pool = None
+            pool.shutdown(wait=False, cancel_futures=True)
 
 
 quick = Worker(5)  # a user is waiting for each of its jobs
@@ -58,6 +60,7 @@ training = Worker(10, lasting=True)
 model = Worker(15, lasting=True)
 
 
+@atexit.register
 def stop_all() -> None:
     for worker in _all:
         worker.stop()

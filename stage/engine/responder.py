@@ -2,55 +2,26 @@
 
 import logging
 from collections.abc import Sequence
-from typing import Annotated, Any, NamedTuple
-
-from pydantic import Field
 
 from .. import equipment, items, parcels
 from ..actions import Undo, Unfit, action
 from ..drawing.glossary import MEANINGS
-from ..drawing.painter import Painter, canvas
 from ..fair_cache import on_behalf_of
-from ..lesson import AnyLesson, Frame
-from ..model import Model
+from ..lesson import AnyLesson
 from ..refusal import Refused
-from ..scene.pictures import sprite_bytes
 from ..sharing import route
 from ..sharing.links import NOT_IN_LINKS, to_link
-from . import chrome, detecting, opening  # noqa: F401 (for its actions)
-from .dialogs import dialog
-from .hurry import Hurried, Hurry
+from . import detecting, opening  # noqa: F401 (for its actions)
+from .hurry import Hurry
+from .painting import painted
+from .request import Header, Reply, Request
 from .turn import Turn
 from .work import Work
 
 MAX_REQUEST_BYTES = 320_000_000  # one drop of files, and the items of the scene that they join
 FAILED = "Something went wrong, so nothing was changed. The server's log has the details."
 
-Length = Annotated[float, Field(ge=1, le=20_000)]
-Word = Annotated[str, Field(max_length=40)]
-Reply = tuple[dict[str, Any], dict[str, bytes]]  # a parcel's header and attachments
 log = logging.getLogger(__name__)
-
-
-class Header(Model):
-    page: Word
-    state: str = ""  # as JSON, which the browser holds but never reads
-    action: Word = "refresh"
-    arguments: list[Any] = Field(default_factory=list)
-    label: str = ""  # of the control that sent it
-    live: bool = False  # mid-gesture: nothing is kept, and only what moves is drawn
-    room: tuple[Length, Length] = (720, 450)  # for the picture, in units of 1/15 of the font size
-    have: tuple[str, ...] = ()  # sprites that the browser holds
-    dialog: Word = ""  # the one that is open
-    tab: Word = ""
-    unkept: bool = False
-    records: dict[str, dict[str, Any]] = Field(default_factory=dict)
-
-
-class Request(NamedTuple):
-    header: Header
-    attachments: dict[str, bytes]  # "file/name" from the user, and "item/key" that we lacked
-    hurry: Hurry
 
 
 @action(undo=Undo.NONE)
@@ -119,7 +90,7 @@ class Engine:
         header, turn = request.header, self._turn(request)
         if header.live:
             turn.apply(header.action, header.arguments)
-            return _painted_unless_hurried(turn, request)
+            return painted(turn, request)
 
         before, looking = turn.state, header.action == "refresh"
         moved_on = turn.catch_up()
@@ -136,7 +107,7 @@ class Engine:
             turn.keep()
 
         lesson, state = turn.lesson, turn.state
-        reply, attachments = _painted_unless_hurried(turn, request)
+        reply, attachments = painted(turn, request)
         changes = turn.work.changes
         reply |= {
             "link": to_link(lesson, state),
@@ -155,56 +126,3 @@ class Engine:
         }
         new_items = items.with_parts(turn.work.new_items)
         return reply, attachments | {f"item/{key}": data for key, data in new_items.items()}
-
-
-def _painted_unless_hurried(turn: Turn, request: Request) -> Reply:
-    """The action stands either way. A change of view is always painted, since the controls go."""
-    page = turn.lesson.slug
-    same_view = page == request.header.page and not (turn.arriving or turn.opens or turn.notice)
-    try:
-        with request.hurry.allowed(same_view and turn.undo is not Undo.JUMP):
-            frame = turn.lesson.frame(turn.state)
-    except Hurried:
-        return {"hurried": True, "page": page, "state": turn.state.model_dump_json()}, {}
-    return _painted(turn, frame, request.header)
-
-
-def _at_rest(turn: Turn, frame: Frame, header: Header, painter: Painter) -> dict[str, Any]:
-    """The parts that do not move during a gesture."""
-    return {
-        "grips": painter.grips(frame.marks, turn.state.selected),
-        "head": chrome.head(turn, frame),
-        "tools": chrome.tools(turn, frame),
-        "dialog": dialog(turn, turn.opens or header.dialog),
-    }
-
-
-def _painted(turn: Turn, frame: Frame, header: Header) -> Reply:
-    size, marks = frame.picture.size, frame.marks
-    painter = Painter(size, min(header.room[0] / size[0], header.room[1] / size[1]))
-    sprites = list({sprite.source for sprite in frame.picture.sprites})
-    reply = {
-        "page": turn.lesson.slug,
-        "state": turn.state.model_dump_json(),
-        "notice": turn.notice,
-        "running": frame.running or bool(turn.state.detecting),
-        "size": size,
-        "scale": painter.scale,
-        "draws": frame.draws,
-        "sprites": sprites,
-        "parts": {
-            "picture": painter.picture(frame.picture),
-            "clouds": [canvas(marks, size)],
-            "marks": painter.marks(marks),
-            "exhibit": chrome.exhibit(turn),
-            "legend": [part for part in (*frame.legend, detecting.bar(turn)) if part],
-            "panel": [part for part in frame.panel if part],
-            "controls": [part for part in frame.controls if part],
-            **({} if header.live else _at_rest(turn, frame, header, painter)),
-        },
-    }
-    if not equipment.current.is_the_app:  # the browser fetches them itself, all at once
-        return reply, {}
-    # The user's own pictures are items, which the browser has.
-    wanted = (each for each in sprites if each not in header.have and not each.startswith("item/"))
-    return reply, {source: sprite_bytes(source) for source in wanted}

@@ -3,6 +3,27 @@
 const MOST_AT_ONCE = 15;
 const MS_FOR_A_WRITE = 700;
 
+// A reload has taken its address before the last write can be made, so that view goes round it.
+const PARTING = "detection-lab-parting";
+
+function leaveParting(view) {
+  try {
+    sessionStorage.setItem(PARTING, JSON.stringify(view));
+  } catch {
+    return; // storage is forbidden or full
+  }
+}
+
+function takeParting() {
+  try {
+    const view = JSON.parse(sessionStorage.getItem(PARTING));
+    sessionStorage.removeItem(PARTING);
+    return view;
+  } catch {
+    return null;
+  }
+}
+
 export class Address {
   #push = history.pushState.bind(history);
   #pending = null;
@@ -13,7 +34,10 @@ export class Address {
     Object.assign(this, { pages, ending, onWrite });
     const parts = location.pathname.replace(/\/$/, "").split("/");
     this.root = root ?? `${(pages.includes(parts.at(-1)) ? parts.slice(0, -1) : parts).join("/")}/`;
-    addEventListener("beforeunload", () => this.flush());
+    addEventListener("beforeunload", () => {
+      if (this.#pending) leaveParting({ ...this.#pending, from: location.href });
+      this.flush();
+    });
     document.addEventListener("visibilitychange", () => this.flush());
   }
 
@@ -36,8 +60,11 @@ export class Address {
   /** Page, link and this tab's own state. A view from before the work was cleared is not shown. */
   read(clearedAt) {
     this.#pending = null; // it was meant for the entry that the user has left
-    const link = location.hash.slice(1);
-    const own = history.state?.view;
+    const parting = takeParting();
+    if (parting?.from === location.href && parting.page === this.page) {
+      return [this.page, parting.link, parting.state];
+    }
+    const [link, own] = [location.hash.slice(1), history.state?.view];
     if (own?.link !== link) return [this.page, link, ""];
     return own.at < clearedAt ? [this.page, "", ""] : [this.page, link, own.state];
   }

@@ -41,7 +41,13 @@ export function listenToControls(root, session, commands) {
   };
 
   let slid = null; // the last move of the slider in hand
+  let dropped = null; // one that is still held, though its gesture has been ended
   const slide = (slider, value) => {
+    if (slider === dropped) return;
+    session.onInterruption = () => {
+      settle(slider);
+      if (slider.matches(":active")) dropped = slider;
+    };
     touch(slider);
     const move = `${slider.ariaLabel} ${value}`;
     if (move !== slid) send(slider, [value], { live: true });
@@ -49,7 +55,8 @@ export function listenToControls(root, session, commands) {
   };
 
   const settle = (control) => {
-    slid = null;
+    if (control === dropped) return;
+    if (control.type === "range") slid = session.onInterruption = null;
     const turn = touch(control);
     const beforePaint = () => newest.get(control) === turn && holdControl(control, false);
     send(control, [valueOf(control)], { beforePaint }).then(beforePaint);
@@ -70,6 +77,11 @@ export function listenToControls(root, session, commands) {
   root.addEventListener("pointerup", ({ target }) => {
     if (target.type === "range") setTimeout(() => session.midGesture && settle(target));
   });
+  const forgetDropped = () => {
+    dropped = null;
+    session.refresh(); // its thumb has gone on moving
+  };
+  addEventListener("pointerup", () => dropped && setTimeout(forgetDropped, 1), true);
   root.addEventListener("focusout", ({ target }) => session.idle && holdControl(target, false));
 
   root.addEventListener("click", (event) => {

@@ -100,7 +100,10 @@ class Stage extends EventTarget {
   }
 
   #paint(reply) {
+    const { root } = this.screen;
+    const isAnother = root.dataset.page && root.dataset.page !== reply.page;
     this.screen.paint(reply);
+    if (isAnother && !this.embedded) root.scrollIntoView();
     this.dispatchEvent(new Event("painted"));
   }
 
@@ -151,7 +154,7 @@ class Stage extends EventTarget {
     const { notice, room } = this.screen;
     this.sentRoom = room;
     const unreached = () => notice.busy(UNREACHED);
-    const watched = this.view && !long && request.action !== "refresh";
+    const watched = this.view && !long && !(request.action === "refresh" && this.view.running);
     const slow = () => watched && notice.text !== UNREACHED && notice.busy(WORKING);
     const timer = setTimeout(slow, SLOW_MS);
     try {

@@ -1,5 +1,5 @@
 // Mouse, pen and touch on the picture: draw, select, move and resize.
-import { finishTyping } from "./dom.js";
+import { finishTyping, override } from "./dom.js";
 
 const DRAG_PX = 3;
 const CURSORS = {
@@ -114,6 +114,7 @@ export class Pointer {
     const start = hit ?? { xyxy: [x, y, x, y], sides: "rb" };
     this.#drag = { ...start, ...place, name: hit?.box.dataset.box ?? "", id: event.pointerId };
     this.session.act("select", [this.#drag.name]);
+    this.session.onInterruption = () => this.#end();
     (hit?.box ?? this.screen.parts.panel).focus({ preventScroll: true, focusVisible: false });
   }
 
@@ -135,11 +136,16 @@ export class Pointer {
   }
 
   #release(event) {
-    const drag = this.#drag;
-    if (event.pointerId !== drag?.id) return;
-    this.#drag = null;
-    if (drag.moved) placeBox(this.screen, this.session, drag.name ? "place" : "finish");
-    else this.session.act("point", [this.#locate(event).at]);
+    if (event.pointerId !== this.#drag?.id) return;
+    if (!this.#end()) this.session.act("point", [this.#locate(event).at]);
+  }
+
+  /** Says whether a box was moved. */
+  #end() {
+    const { moved, name } = this.#drag;
+    this.#drag = this.session.onInterruption = null;
+    if (moved) placeBox(this.screen, this.session, name ? "place" : "finish");
+    return moved;
   }
 }
 
@@ -149,5 +155,8 @@ export function placeBox(screen, session, action) {
   const beforePaint = () => {
     if (screen.local === local) screen.local = null;
   };
+  // So that it can be taken again before then, even after another.
+  const grip = screen.boxes.find((box) => box.dataset.box === local?.name);
+  if (grip) override(grip, { "data-xyxy": local.xyxy });
   if (local) session.act(action, [local.xyxy], { beforePaint }).then(beforePaint);
 }

@@ -11,6 +11,7 @@ const isSameGesture = (a, b) => a.action === b.action && a.label === b.label;
 export class Session {
   state = "";
   midGesture = false;
+  onInterruption = null; // ends the gesture in hand, before Back or Undo changes what it acts on
   #queue = [];
   #inFlight = []; // more than one only if all are moves of one gesture
   #trails = new Trails();
@@ -34,6 +35,7 @@ export class Session {
    * One that is `aside` changes nothing, so the next need not wait for it.
    */
   go(action, values = [], options = {}) {
+    if (!options.live && action !== "refresh") this.#endGesture();
     this.midGesture = Boolean(options.live);
     return new Promise((done) => {
       const [turn, last] = [{ ...options, action, values, done }, this.#queue.at(-1)];
@@ -41,6 +43,12 @@ export class Session {
       this.#queue.push(turn);
       this.#next();
     });
+  }
+
+  #endGesture() {
+    const end = this.onInterruption;
+    this.onInterruption = null;
+    end?.();
   }
 
   undo() {

@@ -160,7 +160,7 @@ def test_training_then_dragging_through_the_network(lab):
         "+document.querySelector('[data-readout=map50]').textContent >= 0.85", timeout=120_000
     )
     lab.press("Pause")
-    expect(lab.page.locator(".js-plotly-plot")).to_have_count(2)
+    expect(lab.settle_below().page.locator(".js-plotly-plot")).to_have_count(2)
     before = lab.press("Your scene").stage.locator(".panel table").inner_text()
     lab.drag(lab.across(lab.box("objects:0")), lab.at(400, 420), release=False)
     assert lab.stage.locator(".panel table").inner_text() != before
@@ -172,3 +172,36 @@ def test_practice(lab, tmp_path):
     key = lab.download("answer-key-1.txt", tmp_path).read_text("utf-8")
     assert "xmin 160, ymin 300, xmax 480, ymax 400" in key
     assert lab.drag(lab.at(480, 400), lab.at(160, 300)).press("Check").read("right") == ["1"]
+
+
+def test_undo_or_back_ends_the_gesture_in_hand(lab):
+    lab.open("grid").drag(lab.at(180, 400), lab.at(180, 300))
+    boxes = [lab.corners(f"objects:{index}") for index in range(3)]
+    lab.drag(lab.at(410, 230), lab.at(410, 150), release=False).page.keyboard.press("Control+z")
+    lab.page.mouse.move(*lab.at(300, 100), steps=3)
+    lab.page.mouse.up()
+    assert [lab.corners(f"objects:{index}") for index in range(3)] == boxes
+
+    slider = lab.visit("Non-max suppression").slider("IoU threshold")
+    lab.drag(lab.across(slider), end := lab.across(slider, 0.8), release=False).page.go_back()
+    expect(lab.readout("cells")).to_have_text("9")
+    lab.page.mouse.move(end[0] - 300, end[1], steps=3)
+    lab.page.mouse.up()
+    lab.page.wait_for_timeout(100)
+    assert (lab.read("cells"), lab.notice.text_content()) == (["9"], "")
+
+
+def test_a_reload_after_many_quick_edits_loses_none(lab):
+    lab.open("grid").box("objects:0").focus()
+    for _ in range(28):
+        lab.page.keyboard.press("ArrowUp")
+        lab.settle()
+    moved = lab.corners("objects:0")
+    assert lab.reload().corners("objects:0") == moved
+
+
+def test_another_lesson_opens_at_its_top(lab):
+    lab.open("nms").stage.locator(".end").evaluate("end => end.scrollIntoView()")
+    expect(
+        lab.visit("IoU").stage.get_by_role("heading", name="IoU", exact=True)
+    ).to_be_in_viewport()

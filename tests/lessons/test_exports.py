@@ -185,7 +185,7 @@ def test_an_inline_drawing_keeps_its_paint_and_its_text():
 
 
 def test_the_steps_of_a_gif_share_the_size_of_the_largest(monkeypatch):
-    monkeypatch.setattr(workers.files, "run", lambda job, *arguments: job(*arguments))
+    monkeypatch.setattr(workers.exports, "run", lambda job, *arguments: job(*arguments))
     frames = [frame(*[k.says("A line.")] * count) for count in (1, 14, 2)]
     gif = Image.open(io.BytesIO(to_gif(frames.__getitem__, 2)))
     heights = [int(ElementTree.fromstring(to_svg(each)).get("height")) for each in frames]

@@ -9,14 +9,18 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from ... import parcels
 from ...engine.hurry import Hurry, Watchdog
-from ...engine.responder import Engine, Request
+from ...engine.request import Request
+from ...engine.responder import Engine
 from .painters import Painters, timed
 
 QUICK_SECONDS = 0.02  # a slower frame is made in a thread, so that nobody waits behind it
 LONGEST_SECONDS = 0.06  # that a frame which was expected to be quick may hold up the others
 POLL_SECONDS = 0.05
 MAX_WAITING = 32
-LIGHT_ACTIONS = {"select", "refresh"}  # they wait for no worker, nor does the end of a gesture
+LIGHT_ACTIONS = {
+    "select",
+    "refresh",
+}  # with no files these wait for no worker, nor does a drag's end
 SKIPPED = parcels.pack({"skipped": True}, {})
 
 _watchdog = Watchdog(LONGEST_SECONDS)
@@ -32,7 +36,8 @@ class Conversation:
         self.socket, self.engine, self.painters = socket, engine, painters
         self._waiting: deque[tuple[Request, bytes]] = deque()
         self._arrived = anyio.Event()
-        self._hurried = False  # the user has asked for something newer, or has gone
+        self._unanswered = 0
+        self._outdated = 0  # how many of those the user has moved on from
         self._is_quick = False  # the last frame was, so the next is likely to be
         self._light_actions = LIGHT_ACTIONS
 
@@ -41,7 +46,7 @@ class Conversation:
             tasks.start_soon(self._answer)
             with suppress(WebSocketDisconnect):
                 await self._listen()
-            self._hurried = True
+            self._outdated = self._unanswered
             tasks.cancel_scope.cancel()
 
     async def _listen(self) -> None:
@@ -51,7 +56,7 @@ class Conversation:
             if text == "ping":
                 await self.socket.send_text("pong")
             elif text == "hurry":
-                self._hurried = True
+                self._outdated = self._unanswered
             elif not self._take(text):
                 await self.socket.close(status.WS_1008_POLICY_VIOLATION, "malformed or too much")
                 return
@@ -61,8 +66,9 @@ class Conversation:
             self._waiting.append((self.engine.parse(parcel := text.encode()), parcel))
         except ValueError:
             return False
+        self._unanswered += 1
         self._arrived.set()
-        return len(self._waiting) <= MAX_WAITING
+        return self._unanswered <= MAX_WAITING
 
     async def _answer(self) -> None:
         with suppress(WebSocketDisconnect, RuntimeError):  # the second, if it has just closed
@@ -70,15 +76,18 @@ class Conversation:
                 await self._arrived.wait()
                 self._arrived = anyio.Event()
                 while self._waiting:
-                    await self.socket.send_bytes(await self._reply(*self._waiting.popleft()))
+                    reply = await self._reply(*self._waiting.popleft())
+                    self._unanswered -= 1
+                    self._outdated = max(0, self._outdated - 1)
+                    await self.socket.send_bytes(reply)
 
     async def _reply(self, request: Request, parcel: bytes) -> bytes:
-        header, self._hurried = request.header, False
-        gesture = _gesture(request)
+        header, gesture = request.header, _gesture(request)
         if gesture and self._waiting and _gesture(self._waiting[0][0]) == gesture:
             return SKIPPED
         made = await self.painters.paint(parcel) if self.painters.are_for(request) else None
-        if not made and self._is_quick and (header.live or header.action in self._light_actions):
+        is_light = header.action in self._light_actions and not header.names_an_item
+        if not made and self._is_quick and (header.live or is_light):
             made = self._on_the_loop(request)
         reply, seconds = made or await self._in_a_thread(request)
         self._is_quick = seconds < QUICK_SECONDS
@@ -100,7 +109,7 @@ class Conversation:
             while not done.is_set():
                 with anyio.move_on_after(POLL_SECONDS, shield=True):  # it outlasts a closed socket
                     await done.wait()
-                if self._hurried:
+                if self._outdated:
                     request.hurry.interrupt()
 
         async with anyio.create_task_group() as tasks:

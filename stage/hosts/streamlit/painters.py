@@ -3,20 +3,19 @@
 import asyncio
 import gc
 import os
-import re
 import time
 from concurrent.futures import BrokenExecutor
 from contextlib import suppress
 from functools import cache
 
 from ... import workers
-from ...engine.responder import Engine, Request
+from ...engine.request import Request
+from ...engine.responder import Engine
 from ...lesson import lesson_in
 from ...processes import IDLE_SECONDS
 
 MOST = 6  # about 90 MB each
 CROWD = 4  # tabs that have moved within a second
-_ITEM = re.compile(r'"[0-9a-f]{32}"')
 
 _workers = [workers.Worker(0) for _ in range(min(os.cpu_count() or 1, MOST))]
 
@@ -56,7 +55,7 @@ class Painters:
             return False
         self._moved = {tab: at for tab, at in self._moved.items() if now - at < 1}
         self._moved[header.tab] = now
-        is_portable = header.page in self.lessons and not _ITEM.search(header.state)
+        is_portable = header.page in self.lessons and not header.names_an_item
         return is_portable and len(self._moved) >= CROWD
 
     async def paint(self, parcel: bytes) -> tuple[bytes, float] | None:

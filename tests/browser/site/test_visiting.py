@@ -133,6 +133,7 @@ def test_embeds_share_a_page_and_leave_it_alone_until_clicked(embed_codes, www, 
     pair.locator("[data-box]").last.click(force=True)
     page.keyboard.press("ArrowLeft")
     expect(pair.locator("[data-readout=iou]")).not_to_have_text(iou)
+    page.evaluate("scrollTo(0, 440)")
     pair.get_by_role("button", name="Reset").click()
     expect(pair.locator("[data-readout=iou]")).to_have_text(iou)
     page.keyboard.press("Escape")

@@ -52,7 +52,6 @@ else {
 function markLesson() {
   const { page } = stage.screen.root.dataset;
   if (page === document.body.dataset.page) return;
-  if (document.body.dataset.page) scrollTo(0, 0);
   document.body.dataset.page = page;
   document.title = stage.screen.find("h1").textContent;
   for (const each of document.querySelectorAll("[data-lesson]")) {
