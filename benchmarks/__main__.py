@@ -2,10 +2,10 @@ import argparse
 import os
 import platform
 
-from . import classroom, incidents, library, network, pages, pretrained, site, teaching
+from . import classroom, incidents, library, network, pages, pretrained, site, stock, teaching
 
 PARTS = {
-    "stock": pages.against_stock,
+    "stock": stock.run,
     "gestures": pages.every_gesture,
     "further": lambda: pages.every_gesture(pages.FURTHER),
     "visits": pages.visits_and_files,

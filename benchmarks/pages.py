@@ -1,17 +1,14 @@
 """The app in a real Chromium, with real drags."""
 
-import os
-import sys
 import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 from PIL import Image
 
 from scripts.driving import Lab
-from scripts.serving import ROOT, Server
+from scripts.serving import Server
 
 from .common import SEED, candidates_file, coco_files, header, row
 from .dragging import at_rest, browsing, drag
@@ -51,57 +48,6 @@ FURTHER: tuple[tuple[str, ...], ...] = (
     ("no-nms", "Photo: citrus slices"),
     ("teach", "", "No photos? Use sample drawings", "Next photo"),
 )
-
-
-def _stock_delays() -> dict[int, float]:
-    command = [sys.executable, "-m", "streamlit", "run", str(ROOT / "benchmarks/stock_page.py")]
-    command += ["--server.address=127.0.0.1", "--browser.gatherUsageStats=false"]
-    os.environ["PYTHONPATH"] = str(ROOT)
-    medians = {}
-    # Started away from the project's config.toml, so that Streamlit's own defaults apply.
-    with browsing(Server(command=command, folder=ROOT / "benchmarks")) as (new_user, _):
-        for count in (100, 1805):
-            lab = new_user()
-            page = lab.page
-            page.goto(f"{lab.url}/?boxes={count}")
-            page.wait_for_selector(".gtitle", timeout=90_000)
-            page.evaluate("probe.watchPlotly()")
-            slider = page.get_by_test_id("stSlider")
-            for done, share in enumerate((0.2, 0.8, 0.3, 0.7, 0.4, 0.9, 0.1, 0.6), 1):
-                page.mouse.click(*lab.across(slider, share, 0.7))
-                page.wait_for_function(f"probe.delays.length >= {done}", timeout=90_000)
-                page.wait_for_timeout(300)
-            medians[count] = float(np.median(page.evaluate("probe.delays")[1:]))
-    return medians
-
-
-def against_stock() -> None:
-    stock = _stock_delays()
-    header(
-        "Boxes",
-        "Slider",
-        "Stock, ms",
-        "Stage, ms",
-        "Times as fast",
-        "95th percentile",
-        "Updates a second",
-    )
-    with browsing(Server()) as (new_user, folder):
-        Image.radial_gradient("L").resize((800, 500)).save(picture := folder / "street.png")
-        for count in (100, 1805, 8400, 30_000):
-            lab = new_user().open("nms").upload(picture, candidates_file(count, folder))
-            at_rest(lab)
-            for name in ("IoU threshold", "Score threshold")[: 1 + (count not in stock)]:
-                median, slow, rate = drag(lab, lab.slider(name))
-                row(
-                    count,
-                    name,
-                    stock.get(count, "–"),
-                    median,
-                    stock[count] / median if count in stock else "–",
-                    slow,
-                    rate,
-                )
 
 
 def every_gesture(scenes: tuple[tuple[str, ...], ...] = SCENES) -> None:

@@ -40,9 +40,7 @@ class Manifest(Model):
 
 class InBrowser(equipment.Equipment):
     is_the_app = False
-    training_remark = (
-        "Here it takes a minute to find most objects, and five to finish. A reload repeats it."
-    )
+    training_remark = "In a browser, a whole run takes three minutes or more. A reload repeats it."
 
     def __init__(
         self, manifest: Manifest, fetch: Callable[[str], bytes], training: Executor
