@@ -104,12 +104,14 @@ async def _come_and_go(server: Server) -> None:
 async def _classes(server: Server) -> None:
     await _come_and_go(server)
     header("Users", "Median, ms", "95th percentile", "Updates a second", "kB a frame", "Server, MB")
+    students = await arrivals(server.url, ["start"] * 30)
+    await _measure("30 drag the car on Start, as the painters start", server, students, on_a_box)
     for size in (60, 120):
         students = await arrivals(server.url, ["nms"] * size)
         await _measure(f"{size} on NMS's thresholds", server, students, on_thresholds)
     students = await arrivals(server.url, ["start"] * 30)
     await _measure("30 drag the car on Start", server, students, on_a_box)
-    for size in (60, 100, 140):
+    for size in (60, 80, 100):
         await _mixed(server, size)
 
 

@@ -15,6 +15,7 @@ from .painters import Painters, timed
 
 QUICK_SECONDS = 0.02  # a slower frame is made in a thread, so that nobody waits behind it
 LONGEST_SECONDS = 0.06  # that a frame which was expected to be quick may hold up the others
+SENDING_SECONDS = 0.002  # a lighter frame is not worth sending to a painter
 POLL_SECONDS = 0.05
 MAX_WAITING = 32
 LIGHT_ACTIONS = {
@@ -38,7 +39,7 @@ class Conversation:
         self._arrived = anyio.Event()
         self._unanswered = 0
         self._outdated = 0  # how many of those the user has moved on from
-        self._is_quick = False  # the last frame was, so the next is likely to be
+        self._seconds = float("inf")  # that the last frame took, as the next is likely to
         self._light_actions = LIGHT_ACTIONS
 
     async def run(self) -> None:
@@ -85,12 +86,13 @@ class Conversation:
         header, gesture = request.header, _gesture(request)
         if gesture and self._waiting and _gesture(self._waiting[0][0]) == gesture:
             return SKIPPED
-        made = await self.painters.paint(parcel) if self.painters.are_for(request) else None
+        is_for_painters = self.painters.are_for(request) and self._seconds > SENDING_SECONDS
+        made = await self.painters.paint(parcel) if is_for_painters else None
         is_light = header.action in self._light_actions and not header.names_an_item
-        if not made and self._is_quick and (header.live or is_light):
+        if not made and self._seconds < QUICK_SECONDS and (header.live or is_light):
             made = self._on_the_loop(request)
         reply, seconds = made or await self._in_a_thread(request)
-        self._is_quick = seconds < QUICK_SECONDS
+        self._seconds = seconds
         if header.live:
             self._light_actions = {*LIGHT_ACTIONS, header.action}
         # The browser takes this from the whole delay, to see how long the request had to queue.
