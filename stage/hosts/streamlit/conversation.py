@@ -18,10 +18,8 @@ LONGEST_SECONDS = 0.06  # that a frame which was expected to be quick may hold u
 SENDING_SECONDS = 0.002  # a lighter frame is not worth sending to a painter
 POLL_SECONDS = 0.05
 MAX_WAITING = 32
-LIGHT_ACTIONS = {
-    "select",
-    "refresh",
-}  # with no files these wait for no worker, nor does a drag's end
+# With no files these wait for no worker, and nor does the end of a drag.
+LIGHT_ACTIONS = {"select", "refresh"}
 SKIPPED = parcels.pack({"skipped": True}, {})
 
 _watchdog = Watchdog(LONGEST_SECONDS)

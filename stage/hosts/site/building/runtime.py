@@ -59,6 +59,7 @@ def fetch_pyodide(folder: Path) -> Path:
 def fetch_wheels(folder: Path) -> Path:
     command = [sys.executable, "-m", "pip", "install", "--target", str(folder), "--no-deps"]
     command += ["--no-compile", "--only-binary=:all:", "--python-version=3.14", "--retries=1"]
+    command += ["--ignore-requires-python"]  # an older pip would check its own Python
     command += [*(f"--platform={each}" for each in PLATFORMS), *WHEELS]
     _check(subprocess.run(command, capture_output=True, text=True), "Downloading wheels with pip")
     return folder
