@@ -98,6 +98,11 @@ def test_links_of_version_2(visit, page):
     assert holds(json.loads(client.reply["state"]), unpacked(VERSION_2[page]))
 
 
+def test_links_through_the_network_keep_their_numbers(visit):
+    for each in json.loads((STORED / "links-with-readouts-v2.json").read_text("utf-8")):
+        assert visit(each["page"], each["link"]).readouts == each["readouts"]
+
+
 def test_a_saved_lesson_of_version_2(visit):
     data = (STORED / "lesson-v2.detlab").read_bytes()
     client = visit("start").bring({"a.detlab": data})
