@@ -2,7 +2,7 @@
 
 from stage import kit as k
 
-from . import fitting, free, shapes, takeaways
+from . import data, fitting, free, shapes, takeaways
 from .state import State
 
 PEDESTRIAN, CAR, MOTORCYCLE = k.library.PEDESTRIAN, k.library.CAR, k.library.MOTORCYCLE
@@ -66,7 +66,7 @@ LESSON = k.Lesson(
     exhibits=takeaways.exhibits,
     script=takeaways.as_python,
     downloads=takeaways.downloads,
-    boxes=lambda state: state.dataset or k.scene_boxes(state.scene),
+    boxes=lambda state: data.dataset_of(state.scene),
     code=takeaways.code,
     takes_datasets=True,
     why="""

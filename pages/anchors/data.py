@@ -1,12 +1,11 @@
 """The boxes that the lesson works on: one picture's, and those of a whole set."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import NamedTuple
 
 from detection_core import Objects
 from detection_core.anchors import KMeans, TrueBoxes, gather, k_means
-from detection_core.boxes import Size
 from detection_core.files import Dataset
 from detection_core.street import SIZE, street
 from stage import kit as k
@@ -15,28 +14,30 @@ STREETS = 100
 Shapes = tuple[tuple[float, float], ...]
 
 
-class Shown(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Shown:
     picture: k.Picture
     objects: Objects  # cut to the picture
-    names: list[str]  # of each object's class
+    classes: Sequence[str]
     editable: bool
 
-    @property
-    def size(self) -> Size:
-        return self.picture.size
+    def name(self, index: int) -> str:
+        return k.shortened(self.classes[self.objects.class_id[index]], 20)
+
+    def colour(self, index: int) -> str:
+        return k.class_colour(self.objects.class_id[index])
 
 
+def dataset_of(scene: k.Scene) -> Dataset:
+    return scene.source.dataset if isinstance(scene.source, k.ManyImages) else k.scene_boxes(scene)
+
+
+@lru_cache(maxsize=16)
 def shown(scene: k.Scene, image: int) -> Shown:
-    if isinstance(scene.source, k.ManyImages):
-        data = scene.source.dataset
-        picture, truth = scene.shown_image(image), data.truths[image]
-        classes: Sequence[str] = data.names
-        objects = Objects(truth.xyxy.clip(0, (*picture.size, *picture.size)), truth.class_id)
-    else:
-        picture, objects = scene.shown(), scene.objects_inside()
-        classes = scene.names
-    names = [k.shortened(classes[class_id], 20) for class_id in objects.class_id]
-    return Shown(picture, objects, names, not isinstance(scene.source, k.ManyImages))
+    data, picture = dataset_of(scene), scene.shown_image(image)
+    truth = data.truths[image]
+    objects = Objects(truth.xyxy.clip(0, (*picture.size, *picture.size)), truth.class_id)
+    return Shown(picture, objects, data.names, not isinstance(scene.source, k.ManyImages))
 
 
 @cache
@@ -45,13 +46,9 @@ def of_streets() -> TrueBoxes:
 
 
 @lru_cache(maxsize=8)
-def of_dataset(data: Dataset) -> TrueBoxes:
-    return gather(data.truths, data.sizes)
-
-
-@lru_cache(maxsize=8)
 def of_scene(scene: k.Scene) -> TrueBoxes:
-    return gather([scene.objects_inside()], [scene.size])
+    data = dataset_of(scene)
+    return gather(data.truths, data.sizes)
 
 
 @lru_cache(maxsize=16)

@@ -1,5 +1,6 @@
 """Which anchor does an object take? The anchors lie centred on it, and the best IoU wins."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +35,9 @@ class Cell(NamedTuple):
     def ranked(self) -> list[int]:
         return list(np.argsort(-self.ious, kind="stable").tolist())
 
+    def iou(self, slot: int) -> str:
+        return k.fixed(float(self.ious[slot]), 3)
+
 
 def _cell_of(index: int, encoding: Encoding) -> Cell:
     row, column, slot = encoding.place[index].tolist()
@@ -43,71 +47,50 @@ def _cell_of(index: int, encoding: Encoding) -> Cell:
     return Cell(index, row, column, slot, encoding.anchor_iou[index], stored, lost)
 
 
-def _on(centre: Floats, grid: Grid) -> Floats:
-    return cxcywh_to_xyxy(np.hstack([np.tile(centre, (grid.slots, 1)), grid.anchor_sizes]))
-
-
 def view(state: State) -> k.Frame:
     shown, grid, index = state.shown, state.grid, state.index
-    anchors = _on(state.centre, grid)
-    marks = [k.grid_lines(grid), *parts.true_boxes(state, shown)]
-    controls = parts.controls(state, *parts.sliders(state))
+    anchors = cxcywh_to_xyxy([(*state.centre, *size) for size in grid.anchor_sizes])
+    word = "anchor " * (grid.slots <= MOST_ROWS)
+    marks = [k.grid_lines(grid), *parts.true_boxes(state)]
+    marks += [
+        k.anchor(xyxy, COLOURS[slot], "" if index is None else f"{word}{slot + 1}", weight=3)
+        for slot, xyxy in enumerate(anchors.tolist())
+    ]
+    marks += parts.handles(state)
+    controls, draws = parts.controls(state, *parts.sliders(state)), "objects" * shown.editable
     legend = [k.key("solid", "true box"), k.key("dotted", "anchor", COLOURS[0])]
-    draws = "objects" * shown.editable
     if index is None:
-        marks += [k.anchor(xyxy, COLOURS[a]) for a, xyxy in enumerate(anchors.tolist())]
         gesture = "Drag on the picture to draw a box" if draws else "Choose another image"
         panel = [k.says(f"There is no object here to take an anchor. {gesture}.")]
-        marks, lede = marks + parts.handles(state), f"{LEDE} {gesture}."
+        lede = f"{LEDE} {gesture}."
         return k.Frame(shown.picture, marks, panel, controls, legend=legend, lede=lede, draws=draws)
 
     encoding = encode(shown.objects, grid)
-    cell, name = _cell_of(index, encoding), shown.names[index]
+    cell, name, lost = _cell_of(index, encoding), shown.name(index), len(encoding.dropped)
     both = overlap(shown.objects.xyxy[index], anchors[cell.slot])
-    marks += [
-        k.anchor(
-            xyxy, COLOURS[slot], f"{'anchor ' * (grid.slots <= MOST_ROWS)}{slot + 1}", weight=3
-        )
-        for slot, xyxy in enumerate(anchors.tolist())
-    ]
     answer = [
         k.Cloud(grid.cell_xyxy(cell.row, cell.column)[None], 0.14, palette=[k.INK], weight=0),
         k.Cloud(np.array([both.corners]), 0.55, palette=[k.INTERSECTION], weight=0),
         *_outcomes(shown, encoding, cell),
     ]
-    legend += [
-        k.key("fill", "intersection", k.INTERSECTION),
-        k.key("fill", "owning cell", "#c4c7cf"),
-    ]
-    legend += [k.key("solid", "lost", k.BAD)] * bool(len(encoding.dropped))
-
-    iou = k.fixed(float(cell.ious[cell.slot]), 3)
+    legend.append(k.key("fill", "intersection", k.INTERSECTION))
+    legend.append(k.key("fill", "owning cell", "#c4c7cf"))
+    legend += [k.key("solid", "lost", k.BAD)] * bool(lost)
+    iou = cell.iou(cell.slot)
     panel = [
         k.stats(
             k.stat(f"best IoU, for the {name}", iou, "anchor-iou", means="best IoU"),
-            k.stat(
-                "label lost" if len(encoding.dropped) == 1 else "labels lost",
-                str(len(encoding.dropped)),
-                "lost",
-                means="lost",
-            ),
+            k.stat("label lost" if lost == 1 else "labels lost", str(lost), "lost", means="lost"),
         ),
         _ranking(cell, grid),
-        _working(iou, both, k.class_colour(shown.objects.class_id[index]), cell.slot),
-        *_labels(state, shown, encoding, cell),
+        _working(iou, both, shown.colour(index), cell.slot),
+        *_labels(shown, encoding, cell),
         _verdict(shown, cell),
     ]
-    return k.Frame(
-        shown.picture,
-        marks + parts.handles(state),
-        panel,
-        controls,
-        answer,
-        legend=legend,
-        lede=f"{LEDE} Drag {_to_drag(cell)}'s dot until it fits the {name}.",
-        says=f"The {name} takes anchor {cell.slot + 1}, at IoU {iou}",
-        draws=draws,
-    )
+    lede = f"{LEDE} Drag {_to_drag(cell)}'s dot until it fits the {name}."
+    says = f"The {name} takes anchor {cell.slot + 1}, at IoU {iou}"
+    frame = k.Frame(shown.picture, marks, panel, controls, answer, legend=legend, draws=draws)
+    return replace(frame, lede=lede, says=says)
 
 
 def _to_drag(cell: Cell) -> str:
@@ -121,18 +104,14 @@ def _outcomes(shown: Shown, encoding: Encoding, cell: Cell) -> list[k.Mark]:
     marks: list[k.Mark] = []
     others = dict.fromkeys([*lost[: k.MAX_TRUTHS], *cell.stored.values()])
     for each in (*(other for other in others if other != cell.subject), cell.subject):
-        slot = encoding.place[each, 2]
-        tag = f"takes anchor {slot + 1}"
-        if each == cell.subject:
-            tag += f", IoU {k.fixed(float(cell.ious[slot]), 3)}"
-        colour = k.BAD if each in lost else k.class_colour(shown.objects.class_id[each])
+        slot, own = encoding.place[each, 2], each == cell.subject
+        tag = f"takes anchor {slot + 1}" + f", IoU {cell.iou(slot)}" * own
         if each in lost:
-            tag = f"✕ lost: {tag}" if each == cell.subject else "✕ lost"
-        marks.append(k.truth(xyxy[each].tolist(), colour, tag, clear=each == cell.subject))
-    return marks + [
-        k.Dot(xyxy_to_cxcywh(xyxy[each])[:2].tolist(), k.class_colour(shown.objects.class_id[each]))
-        for each in (*cell.stored.values(), *cell.lost[: k.MAX_TRUTHS])
-    ]
+            tag = f"✕ lost: {tag}" if own else "✕ lost"
+        colour = k.BAD if each in lost else shown.colour(each)
+        marks.append(k.truth(xyxy[each].tolist(), colour, tag, clear=own))
+    centred = *cell.stored.values(), *cell.lost[: k.MAX_TRUTHS]
+    return marks + [k.Dot(xyxy_to_cxcywh(xyxy[i])[:2].tolist(), shown.colour(i)) for i in centred]
 
 
 def _ranking(cell: Cell, grid: Grid) -> k.Node:
@@ -140,7 +119,7 @@ def _ranking(cell: Cell, grid: Grid) -> k.Node:
         [
             k.node("span", named(slot), " ✓" * (slot == cell.slot)),
             parts.in_pixels(grid.anchor_sizes[slot]),
-            k.fixed(float(cell.ious[slot]), 3),
+            cell.iou(slot),
             k.bar(cell.ious[slot], COLOURS[slot]),
         ]
         for slot in sorted(cell.ranked[:MOST_ROWS])
@@ -157,31 +136,29 @@ def _working(iou: str, pair: Overlap, colour: str, slot: int) -> k.Node:
     return k.formula(("IoU", both, " / (", *areas, " − ", both, ") = ", k.node("b", iou)))
 
 
-def _labels(state: State, shown: Shown, encoding: Encoding, cell: Cell) -> list[k.Node]:
+def _labels(shown: Shown, encoding: Encoding, cell: Cell) -> list[k.Node]:
     """The object's own anchor and one more, a taken one if there is any."""
-    y = encoding.tensor[cell.row, cell.column].reshape(state.anchor_count, -1)
+    y = encoding.tensor[cell.row, cell.column].reshape(len(cell.ious), -1)
     slots = list(dict.fromkeys([cell.slot, *cell.stored, *cell.ranked]))[:2]
     labels = []
     for slot in sorted(slots):
-        holds = f"holds the {shown.names[cell.stored[slot]]}" if slot in cell.stored else "is empty"
+        holds = f"holds the {shown.name(cell.stored[slot])}" if slot in cell.stored else "is empty"
         title = k.note(f"Row {cell.row}, column {cell.column}: ", named(slot), f" {holds}")
-        labels.append(k.node("div.slot", title, k.vector(y[slot], state.classes)))
+        labels.append(k.node("div.slot", title, k.vector(y[slot], shown.classes)))
     return labels
 
 
 def _verdict(shown: Shown, cell: Cell) -> k.Node:
-    name, holder = shown.names[cell.subject], cell.stored[cell.slot]
+    name, holder = shown.name(cell.subject), cell.stored[cell.slot]
     takes = f"The {name} takes anchor {cell.slot + 1}"
     if holder != cell.subject:
-        other = f"{'another' if shown.names[holder] == name else 'the'} {shown.names[holder]}"
-        return k.says(
-            f"{takes}, but {other} in its cell took that first. Its label is lost.", tone="bad"
-        )
+        other = f"{'another' if shown.name(holder) == name else 'the'} {shown.name(holder)}"
+        text = f"{takes}, but {other} in its cell took that first. Its label is lost."
+        return k.says(text, tone="bad")
     if cell.lost:
         lost = k.counted(len(cell.lost), "other label")
         return k.says(f"{takes} and is stored, but its cell loses {lost}.", tone="bad")
-    if len(cell.stored) > 1:
-        count = len(cell.stored)
+    if (count := len(cell.stored)) > 1:
         return k.says(
             f"{count} centres share this cell. Each object takes a different anchor, so "
             f"{'both' if count == 2 else 'all'} labels are stored.",

@@ -19,9 +19,7 @@ LONGER_SIDE = 800  # pictures are scaled to this, as a network's input is
 COARSE = 32  # from this stride on, the centres of cells can be told apart
 SIDES = ("left", "top", "right", "bottom")
 COLOURS = k.TERM_COLOURS[1:]
-GRIDS = {0: "all five, by size"} | {
-    level.stride: f"only {level.stride} px cells" for level in PYRAMID
-}
+GRIDS = {0: "all five, by size", **{at.stride: f"only {at.stride} px cells" for at in PYRAMID}}
 LEDE = "With no anchors, a cell gives its distance to each side of its box."
 
 
@@ -43,18 +41,13 @@ class Cell(NamedTuple):
     sides: list[float]
 
 
-def labels_of(state: State) -> Labels:
-    return _labels(state.shown.objects.xyxy.tobytes(), state.size, state.only_stride)
-
-
 @lru_cache(maxsize=8)
-def _labels(corners: bytes, size: Size, only_stride: int) -> Labels:
-    scale = LONGER_SIDE / max(size)
-    xyxy, size = np.frombuffer(corners).reshape(-1, 4) * scale, (size[0] * scale, size[1] * scale)
-    grids = tuple(
-        assign_cells(xyxy, size, each)
-        for each in ([Level(only_stride)] if only_stride else PYRAMID)
-    )
+def labels_of(shown: Shown, only_stride: int) -> Labels:
+    width, height = shown.picture.size
+    scale = LONGER_SIDE / max(width, height)
+    xyxy, size = shown.objects.xyxy * scale, (width * scale, height * scale)
+    levels = [Level(only_stride)] if only_stride else PYRAMID
+    grids = tuple(assign_cells(xyxy, size, level) for level in levels)
     counts = [np.bincount(each.owner[each.owner != NOBODY], minlength=len(xyxy)) for each in grids]
     return Labels(scale, size, xyxy, grids, np.array(counts))
 
@@ -63,8 +56,7 @@ def picked(state: State, labels: Labels) -> Cell | None:
     """Of the object's cells: the nearest to the last click, else to its centre."""
     if (index := state.index) is None or index in labels.unseen:
         return None
-    box = labels.xyxy[index]
-    grids = labels.grids
+    box, grids = labels.xyxy[index], labels.grids
     target = np.multiply(state.point, labels.scale) if state.point else xyxy_to_cxcywh(box)[:2]
     centres = [grid.centres(index) for grid in grids]
     levels = [grid.level for grid, own in zip(grids, centres, strict=True) for _ in range(len(own))]
@@ -74,66 +66,53 @@ def picked(state: State, labels: Labels) -> Cell | None:
 
 
 def view(state: State) -> k.Frame:
-    shown, labels, index = state.shown, labels_of(state), state.index
+    shown, index, size = state.shown, state.index, state.size
+    labels = labels_of(shown, state.only_stride)
     cell, unseen = picked(state, labels), labels.unseen.tolist()
+    dotted, stride = state.only_stride >= COARSE, cell.level.stride if cell else state.only_stride
     # The figures yield to the cells that are drawn over them.
-    wash = k.Cloud(np.array([[0, 0, *shown.size]]), 0.5, palette=["#fff"], weight=0)
-    answer = [_taught(grid, shown, labels.scale) for grid in labels.grids[::-1]]
-    answer += [
-        k.truth(shown.objects.xyxy[each].tolist(), k.BAD, "✕ no cell")
-        for each in unseen[: k.MAX_TRUTHS]
-    ]
-    dotted = state.only_stride >= COARSE
-    if stride := cell.level.stride if cell else state.only_stride:
-        answer = [*_grid(stride, labels.scale, shown.size, dotted), *answer]
-    if cell and index is not None:
-        answer += _rulers(cell, shown.objects.xyxy[index], labels.scale, shown.size)
-    texts = [k.short(side) for side in cell.sides] if cell else ["–"] * 4
+    wash = k.Cloud(np.array([[0, 0, *size]]), 0.5, palette=["#fff"], weight=0)
+    answer = _grid(stride, labels.scale, size, dotted) if stride else []
+    answer += [_taught(grid, shown, labels.scale) for grid in labels.grids[::-1]]
+    missed = shown.objects.xyxy[unseen[: k.MAX_TRUTHS]].tolist()
+    answer += [k.truth(xyxy, k.BAD, "✕ no cell") for xyxy in missed]
+    if cell:
+        answer += _rulers(cell, shown.objects.xyxy[index], labels.scale, size)
+    texts = zip(SIDES, map(k.short, cell.sides) if cell else "––––", strict=True)
+    sides = (k.stat(side, text, side, means="four distances") for side, text in texts)
+    scaled = k.note(f"In pixels of the picture scaled to {parts.in_pixels(labels.size)}.")
     panel = [
-        k.node(
-            "div.stats.distances",
-            *(
-                k.stat(side, text, side, means="four distances")
-                for side, text in zip(SIDES, texts, strict=True)
-            ),
-            k.stat("with no cell", str(len(unseen)), "unseen"),
-        ),
+        k.node("div.stats.distances", *sides, k.stat("with no cell", str(len(unseen)), "unseen")),
         _working(cell) if cell else None,
-        None if index is None else _table(labels, index, shown.names[index], cell),
-        _verdict(state, shown, labels, cell),
-        None
-        if labels.scale == 1
-        else k.note(
-            f"In pixels of the picture scaled to {parts.in_pixels(np.array(labels.size))}."
-        ),
+        None if index is None else _table(labels, index, shown.name(index), cell),
+        _verdict(state, labels, cell),
+        None if labels.scale == 1 else scaled,
     ]
-    if index is None:
-        gesture = "Drag to draw a box" if shown.editable else "Choose another image"
-    elif shown.editable:
-        gesture = f"Resize the {shown.names[index]}, or click a cell"
-    else:
-        gesture = "Click inside a box"
+    colour = k.class_colour(0) if index is None else shown.colour(index)
     return k.Frame(
         shown.picture,
-        [wash, *parts.true_boxes(state, shown)],
+        [wash, *parts.true_boxes(state)],
         panel,
         parts.controls(state, k.choice("Grids", state.bind("only_stride"), GRIDS)),
         answer,
         legend=[
             k.key("solid", "true box"),
-            k.key(
-                "fill",
-                "cells that answer for it",
-                k.class_colour(0 if index is None else shown.objects.class_id[index]),
-            ),
+            k.key("fill", "cells that answer for it", colour),
             k.key("dot", "cell's centre") if dotted or cell else None,
             k.key("line", "four distances", COLOURS[0]) if cell else None,
             k.key("solid", "with no cell", k.BAD) if unseen else None,
         ],
-        lede=f"{LEDE} {gesture}.",
+        lede=f"{LEDE} {_gesture(shown, index)}.",
         says=LEDE,
         draws="objects" * shown.editable,
     )
+
+
+def _gesture(shown: Shown, index: int | None) -> str:
+    if index is None:
+        return "Drag to draw a box" if shown.editable else "Choose another image"
+    resize = f"Resize the {shown.name(index)}, or click a cell"
+    return resize if shown.editable else "Click inside a box"
 
 
 def _grid(stride: float, scale: float, size: Size, dotted: bool) -> list[k.Mark]:
@@ -174,20 +153,12 @@ def _working(cell: Cell) -> k.Node:
     """From the cell's centre and its distances back to the box."""
     rows: list[list[k.Child]] = []
     for place, name in enumerate(("x1", "y1", "x2", "y2")):
-        start, sign, side = (
-            float(cell.centre[place % 2]),
-            (-1, 1)[place > 1],
-            k.short(cell.sides[place]),
-        )
-        result = k.short(start + sign * k.as_number(side))
-        rows.append(
-            [name, f"{start:g} {'−+'[place > 1]} ", k.tint(side, COLOURS[place]), f" = {result}"]
-        )
+        start, side, far = float(cell.centre[place % 2]), k.short(cell.sides[place]), place > 1
+        result = k.short(start + k.as_number(side) * (1 if far else -1))
+        rows.append([name, f"{start:g} {'−+'[far]} ", k.tint(side, COLOURS[place]), f" = {result}"])
     x, y = cell.centre.tolist()
     title = k.note(f"The picked cell's centre is ({x:g}, {y:g}). That gives the box back:")
-    return k.node(
-        "div.slot", title, k.node("div.stats", k.formula(*rows[:2]), k.formula(*rows[2:]))
-    )
+    return k.node("div.slot", title, k.stats(k.formula(*rows[:2]), k.formula(*rows[2:])))
 
 
 def _range(level: Level) -> str:
@@ -205,10 +176,10 @@ def _table(labels: Labels, index: int, name: str, cell: Cell | None) -> k.Node:
     return k.table(["cell size", "longest distance", f"cells: {k.shortened(name, 12)}"], rows)
 
 
-def _verdict(state: State, shown: Shown, labels: Labels, cell: Cell | None) -> k.Node:
+def _verdict(state: State, labels: Labels, cell: Cell | None) -> k.Node:
     if (index := state.index) is None:
         return k.says("There is no object here, so every cell is taught “nothing”.")
-    name = shown.names[index]
+    name = state.shown.name(index)
     if not cell:
         if any(grid.offered[index] for grid in labels.grids):
             why = f"Each cell that suits the {name} went to another box, no larger than it"

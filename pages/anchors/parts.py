@@ -1,10 +1,10 @@
 """What the three views share: the anchors' colours and dots, the true boxes and the controls."""
 
+from collections.abc import Iterable
+
 from detection_core import xyxy_to_cxcywh
-from detection_core.boxes import Floats
 from stage import kit as k
 
-from .data import Shown
 from .state import State, open_view, pick_object, turn_to_image
 
 # Unlike the streets' three classes, as far as nine colours can be.
@@ -19,8 +19,8 @@ def named(slot: int) -> k.Node:
     return k.node("span.tint", f"anchor {slot + 1}", style=f"--tint:{COLOURS[slot]}")
 
 
-def in_pixels(shape: Floats) -> str:
-    return " × ".join(k.short(side, 0 if side >= 20 else 1) for side in shape.tolist())
+def in_pixels(shape: Iterable[float]) -> str:
+    return " × ".join(k.short(side, 0 if side >= 20 else 1) for side in shape)
 
 
 def handles(state: State) -> list[k.Mark]:
@@ -35,8 +35,8 @@ def handles(state: State) -> list[k.Mark]:
     return marks
 
 
-def true_boxes(state: State, shown: Shown) -> list[k.Mark]:
-    if shown.editable:
+def true_boxes(state: State) -> list[k.Mark]:
+    if (shown := state.shown).editable:
         return k.object_marks(state.scene, state.index, labelled=False)
     return [k.Cloud(shown.objects.xyxy, 1, shown.objects.class_id, weight=2)]
 
@@ -44,10 +44,9 @@ def true_boxes(state: State, shown: Shown) -> list[k.Mark]:
 def controls(state: State, *own: k.Node) -> list[k.Node]:
     pickers = []
     if state.dataset and state.tab != "shapes":
-        images, objects = state.dataset.images, state.dataset.truths[state.image_index]
         for label, action, value, count in (
-            ("Image", turn_to_image, state.image_index, len(images)),
-            ("Object", pick_object, state.index or 0, max(1, len(objects))),
+            ("Image", turn_to_image, state.image_index, len(state.dataset.images)),
+            ("Object", pick_object, state.index or 0, max(1, len(state.shown.objects))),
         ):
             bound = k.bind(action, value=value + 1, low=1, high=count, whole=True)
             pickers.append(k.number(label, bound))

@@ -37,14 +37,13 @@ def view(state: State) -> k.Frame:
     ]
     mean = k.fixed(now.mean_iou, 3) if count else "–"
     own = "your data set" if state.dataset else "this scene"
+    sources = {"streets": f"{STREETS} streets", "scene": own}
     panel = [
         k.node(
             "div.stats.headline",
             k.stat("mean best IoU", mean, "anchor-iou"),
             k.stat(f"labels lost, of {count:,}", str(len(lost)), "lost", means="lost"),
-            k.choice(
-                "Boxes of", state.bind("boxes_of"), {"streets": f"{STREETS} streets", "scene": own}
-            ),
+            k.choice("Boxes of", state.bind("boxes_of"), sources),
         ),
         _table(now, plane),
         _curve(rounds, last if run else 5) if count and len(now.anchors) <= FEW_ANCHORS else None,
@@ -53,16 +52,13 @@ def view(state: State) -> k.Frame:
     ]
     progress = f"{step} of {last}" if run else "not begun"
     few = not run or last <= FEW_ROUNDS
+    stepper = k.stepper(step, last, "k-means", 600 if few else 150, progress)
     sample = f", 1 in {every} drawn" if every > 1 else ""
     return k.Frame(
         PAPER,
         marks,
         panel,
-        parts.controls(
-            state,
-            k.stepper(step, last, "k-means", 600 if few else 150, progress),
-            *parts.sliders(state),
-        ),
+        parts.controls(state, stepper, *parts.sliders(state)),
         last_step=last,
         clicker_steps=few,
         legend=[
@@ -80,9 +76,8 @@ def view(state: State) -> k.Frame:
 def _territories(plane: Plane, anchors: Floats) -> k.Cloud:
     """Which anchor a box of each shape would take, with a row's equal neighbours joined."""
     choice = fit(plane.shape(_SPOTS), anchors).choice
-    starts = np.flatnonzero(
-        (np.diff(choice, prepend=-1) != 0) | (np.arange(len(choice)) % COLUMNS == 0)
-    )
+    new_row = np.arange(len(choice)) % COLUMNS == 0
+    starts = np.flatnonzero((np.diff(choice, prepend=-1) != 0) | new_row)
     row, column = np.divmod(starts, COLUMNS)
     end = column + np.diff(starts, append=len(choice))
     strips = np.column_stack([_XS[column], _YS[row], _XS[end], _YS[row + 1]])
@@ -135,13 +130,8 @@ def _table(now: Fit, plane: Plane) -> k.Node:
 def _curve(rounds: tuple[Fit, ...], last: int) -> k.Node:
     steps, means = range(len(rounds)), [each.mean_iou for each in rounds]
     series = [k.Series("", steps, means, k.ACCENT, dots=dots) for dots in (False, True)]
-    return k.small_plot(
-        series,
-        "k-means round",
-        "mean best IoU",
-        (0, max(last, 1)),
-        175 - 10 * len(rounds[0].anchors),
-    )
+    height = 175 - 10 * len(rounds[0].anchors)  # the table has a row for each
+    return k.small_plot(series, "k-means round", "mean best IoU", (0, max(last, 1)), height)
 
 
 def _verdict(run: KMeans | None, step: int, now: Fit) -> k.Node:
@@ -174,4 +164,4 @@ def _verdict(run: KMeans | None, step: int, now: Fit) -> k.Node:
 def _scaling(state: State) -> k.Node | None:
     if (state.boxes.image_size == state.size).all():
         return None
-    return k.note(f"Sizes are as if every picture were {parts.in_pixels(np.array(state.size))} px.")
+    return k.note(f"Sizes are as if every picture were {parts.in_pixels(state.size)} px.")

@@ -1,6 +1,5 @@
 """The anchors, the view on show, and the handles by which an anchor is shaped."""
 
-from collections.abc import Sequence
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -19,6 +18,7 @@ MOST = 9
 GRIP = 24.0  # half the width of what takes hold of a dot, on a picture as large as the plane
 Tab = Literal["fit", "shapes", "free"]
 Side = Annotated[float, Field(gt=0, le=1)]  # as a fraction of the picture
+Shape = tuple[Side, Side]
 # Poor guesses, so that there is something to improve.
 _WIDTHS = 240, 60, 130, 30, 200, 120, 310, 180, 30
 _HEIGHTS = 130, 60, 40, 130, 210, 220, 40, 20, 20
@@ -54,9 +54,7 @@ class Handles(k.Layer):
 
 class State(k.LessonState):
     tab: Tab = "fit"
-    anchors: Annotated[tuple[tuple[Side, Side], ...], Field(min_length=1, max_length=MOST)] = (
-        GUESSES
-    )
+    anchors: Annotated[tuple[Shape, ...], Field(min_length=1, max_length=MOST)] = GUESSES
     anchor_count: Annotated[int, Field(ge=1, le=MOST)] = 2
     grid_size: Annotated[int, Field(ge=1, le=19)] = 3
     boxes_of: Literal["streets", "scene"] = "streets"
@@ -115,10 +113,6 @@ class State(k.LessonState):
         return self.scene.source.dataset if isinstance(self.scene.source, k.ManyImages) else None
 
     @property
-    def classes(self) -> Sequence[str]:
-        return self.dataset.names if self.dataset else self.scene.names
-
-    @property
     def image_index(self) -> int:
         return min(self.image, len(self.dataset.images) - 1) if self.dataset else 0
 
@@ -129,15 +123,13 @@ class State(k.LessonState):
     @property
     def size(self) -> Size:
         """Of the picture in whose pixels the anchors are given."""
-        if self.tab == "shapes" and self.boxes_of == "streets":
-            return SIZE
-        width, height = self.dataset.sizes[self.image_index] if self.dataset else self.scene.size
-        return width, height
+        of_streets = self.tab == "shapes" and self.boxes_of == "streets"
+        return SIZE if of_streets else self.shown.picture.size
 
     @property
     def index(self) -> int | None:
         """Of the object that is being talked about."""
-        count = len(self.dataset.truths[self.image_index] if self.dataset else self.scene.objects)
+        count = len(self.shown.objects)
         return min(self.subject, count - 1) if count else None
 
     @property
@@ -149,9 +141,7 @@ class State(k.LessonState):
 
     @property
     def boxes(self) -> TrueBoxes:
-        if self.boxes_of == "streets":
-            return data.of_streets()
-        return data.of_dataset(self.dataset) if self.dataset else data.of_scene(self.scene)
+        return data.of_streets() if self.boxes_of == "streets" else data.of_scene(self.scene)
 
     @property
     def plane(self) -> plane.Plane:
@@ -177,7 +167,7 @@ class State(k.LessonState):
         exact = self.shapes * self.size
         rounded = np.where(exact >= 20, exact.round(), exact.round(1)).clip(0.1)
         pixels = tuple((w, h) for w, h in rounded.tolist())
-        return Grid(self.grid_size, self.size, max(1, len(self.classes)), pixels)
+        return Grid(self.grid_size, self.size, max(1, len(self.shown.classes)), pixels)
 
     def handles(self) -> Floats:
         """(anchors, 4): a grip round each dot, wide enough for a finger."""

@@ -36,8 +36,8 @@ SHAPES = """
     anchors = {anchors}  # as fractions of the picture
     result = {result}
     print("anchor-iou", f"{{result.mean_iou + 1e-12:.3f}}")  # a tie rounds up, as on screen
-    print("lost", len(lost_labels(boxes, result.choice, grid_size={grid_size})))
-    print((result.anchors * {size}).round(1))  # in pixels
+    print("lost", len(lost_labels(boxes, result.choice, grid_size={state.grid_size})))
+    print((result.anchors * {state.size}).round(1))  # in pixels
 """
 STREETS = f"""from detection_core.street import SIZE, street
 
@@ -51,6 +51,7 @@ with open("{BOXES_FILE}") as file:
     images = json.load(file)
 truths = [Objects(image["xyxy"], image["class_id"]) for image in images]
 sizes = [image["size"] for image in images]"""
+ONE_SCENE = "from detection_core import Objects\n\ntruths = [{}]\nsizes = [{}]"
 FREE = """
     from detection_core import Objects
     from detection_core.anchor_free import PYRAMID, Level, assign_cells, distances
@@ -73,7 +74,7 @@ def as_python(state: State) -> str:
     if state.tab == "fit":
         script = k.script(FITTING, objects=k.objects_source(objects), grid=state.grid)
         return script + ("" if index is None else ITS_CELL.format(index=index))
-    labels = free.labels_of(state)
+    labels = free.labels_of(state.shown, state.only_stride)
     levels = f"[Level({state.only_stride})]" if state.only_stride else "PYRAMID"
     scaled = k.objects_source(Objects(labels.xyxy, objects.class_id))
     script = k.script(FREE, objects=scaled, size=labels.size, levels=levels)
@@ -89,22 +90,12 @@ def _shapes_script(state: State) -> str:
     elif state.dataset:
         reading = DATA_SET
     else:
-        objects = k.objects_source(state.shown.objects)
-        reading = (
-            f"from detection_core import Objects\n\ntruths = [{objects}]\nsizes = [{state.size}]"
-        )
+        reading = ONE_SCENE.format(k.objects_source(state.shown.objects), state.size)
     result = "fit(boxes.shape, anchors)"
     if run := state.run:
         result = f"k_means(boxes.shape, anchors).rounds[{state.step_of(len(run.rounds) - 1)}]"
     anchors = state.anchors[: state.anchor_count]
-    return k.script(
-        SHAPES,
-        reading=reading,
-        anchors=anchors,
-        result=result,
-        grid_size=state.grid_size,
-        size=state.size,
-    )
+    return k.script(SHAPES, reading=reading, anchors=anchors, result=result, state=state)
 
 
 def downloads(state: State) -> k.Downloads:
@@ -134,14 +125,15 @@ def exhibits(state: State) -> list[k.Exhibit]:
     if state.tab == "shapes":
         return [_worth_of_more(state.boxes, state.anchors)]
     shown = state.shown
+    names = {"class": list(map(shown.name, range(len(shown.objects))))}
     if state.tab == "free":
-        labels = free.labels_of(state)
+        labels = free.labels_of(shown, state.only_stride)
         grids = zip(labels.grids, labels.counts.tolist(), strict=True)
         cells = {f"{grid.level.stride:g} px": counts for grid, counts in grids}
-        return [k.Exhibit("Each object's cells, by grid", {"class": shown.names, **cells})]
+        return [k.Exhibit("Each object's cells, by grid", names | cells)]
     ious = encode(shown.objects, state.grid).anchor_iou.T.round(3).tolist()
     columns = {f"anchor {slot + 1}": column for slot, column in enumerate(ious)}
-    return [k.Exhibit("Each object's IoU with each anchor", {"class": shown.names, **columns})]
+    return [k.Exhibit("Each object's IoU with each anchor", names | columns)]
 
 
 @lru_cache(maxsize=8)
