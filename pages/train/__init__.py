@@ -8,13 +8,13 @@ import numpy as np
 from detection_core import decode, nms
 from detection_core.files import Dataset
 from detection_core.learning.detector import DESIGNS, Detector, activate
-from detection_core.learning.network import Adam, Network
+from detection_core.learning.layers import Conv, ReLU
+from detection_core.learning.network import RGB, Adam, Network, shapes
 from detection_core.learning.training import Trainer
 from detection_core.street import CLASS_NAMES
 from stage import kit as k
 
-from .cell import PASSES
-from .diagram import stages
+from .cell import OUTPUT_COLOURS, OUTPUTS, PASSES
 from .held_out import curve
 from .inside import article
 from .state import DEEPEST, Run, State, shown
@@ -29,13 +29,17 @@ def _describe(run: Run) -> str:
     return f"{size} × {size}, {loss}, rate {recipe.learning_rate:g}, {cells}, seed {recipe.seed}"
 
 
+def _layers(grid_size: int) -> dict[str, list[str]]:
+    """The input and each layer, with the shape of what it gives."""
+    side, _, layers = DESIGNS[grid_size]
+    made = [each for each in shapes(layers, side, side) if not isinstance(each.layer, ReLU)]
+    names = ["conv" if isinstance(each.layer, Conv) else "pool" for each in made]
+    gives = [f"{each.height} × {each.width} × {each.channels}" for each in made]
+    return {"layer": ["input", *names], "gives": [f"{side} × {side} × {RGB}", *gives]}
+
+
 def exhibits(state: State) -> list[k.Exhibit]:
-    layers = stages(shown(state).detector.grid_size)
-    table = {
-        "layer": [name for name, _, _ in layers],
-        "gives": [f"{side} × {side} × {depth}" for _, side, depth in layers],
-    }
-    return [*_curves(state), k.Exhibit("The network's layers", table)]
+    return [*_curves(state), k.Exhibit("The network's layers", _layers(state.grid.size))]
 
 
 def _curves(state: State) -> list[k.Exhibit]:
@@ -49,10 +53,9 @@ def _curves(state: State) -> list[k.Exhibit]:
             )
         ]
     steps, terms = [point.step for point in trained], np.array([point.terms for point in trained])
-    names, colours = (*k.TERMS, "c1", "c2", "c3"), (*k.TERM_COLOURS, *map(k.class_colour, range(3)))
     losses = [
         k.Series(name, steps, values, colour, dashed=name[0] == "c")
-        for name, values, colour in zip(names, terms.T, colours, strict=True)
+        for name, values, colour in zip(OUTPUTS, terms.T, OUTPUT_COLOURS, strict=True)
     ]
     scores = [curve(state, run)._replace(name=_describe(run)) for run in runs]
     title = "Each loss term" + ("" if charted is state.current else ", in the earlier run")
@@ -119,7 +122,7 @@ def code(state: State) -> k.Functions:
 SKY = (700, 40)
 INSIDE = {"mode": "inside", "weights": "shipped"}
 SMALLEST_GRID = min(DESIGNS)
-COURSE_SHAPES = [f"{side} × {side} × {depth}" for _, side, depth in stages(SMALLEST_GRID)]
+COURSE_SHAPES = _layers(SMALLEST_GRID)["gives"]
 
 LESSON = k.Lesson(
     slug="train",

@@ -1,4 +1,4 @@
-"""One cell's answer, as both views show it."""
+"""One cell's answer, as the views show it."""
 
 from typing import NamedTuple
 
@@ -11,6 +11,8 @@ from detection_core.street import CLASS_NAMES
 from stage import kit as k
 
 PASSES = 0.6
+OUTPUTS = (*k.TERMS, "c1", "c2", "c3")
+OUTPUT_COLOURS = (*k.TERM_COLOURS, *map(k.class_colour, range(len(CLASS_NAMES))))
 
 
 class Cell(NamedTuple):

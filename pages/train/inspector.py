@@ -18,14 +18,13 @@ from detection_core.learning.training import Checkpoint
 from detection_core.loss import BOX, SIZE
 from stage import kit as k
 
-from .cell import PASSES, Cell, cell_keys, clouds, score_working
+from .cell import OUTPUT_COLOURS, PASSES, Cell, cell_keys, clouds, score_working
 from .state import State
 from .words import trouble, verdict
 
 NAMES = (*k.TERMS, *street.CLASS_NAMES)
-COLOURS = (*k.TERM_COLOURS, *map(k.class_colour, range(len(street.CLASS_NAMES))))
 HEADER = ("output", k.term("raw", "raw output"), "through", k.term("decoded", "decoded output"))
-OUTPUTS = np.arange(len(NAMES))
+PLACES = np.arange(len(NAMES))
 
 
 def inspector(state: State, now: Checkpoint) -> k.Frame:
@@ -76,20 +75,21 @@ def _rows(cell: Cell, grid_size: int) -> list[list[k.Child]]:
     for output, (raw, value) in enumerate(zip(raws, cell.y_hat.tolist(), strict=True)):
         decoded = k.fixed(value, 2)
         (printed,) = k.operands(partial(activated, grid_size, output), [raw], decoded)
-        unit = " cells" if output in OUTPUTS[BOX] else ""
+        unit = " cells" if output in PLACES[BOX] else ""
         through = rule(grid_size, output, raw)
-        rows.append([k.tint(NAMES[output], COLOURS[output]), printed, through, decoded + unit])
+        name = k.tint(NAMES[output], OUTPUT_COLOURS[output])
+        rows.append([name, printed, through, decoded + unit])
     return rows
 
 
 def activated(grid_size: int, output: int, raw: float) -> float:
-    return float(activate(np.full((grid_size, len(OUTPUTS)), raw))[0, output])
+    return float(activate(np.full((grid_size, len(NAMES)), raw))[0, output])
 
 
 def rule(grid_size: int, output: int, raw: float) -> k.Child:
-    if output in OUTPUTS[CENTRE]:
+    if output in PLACES[CENTRE]:
         return f"raw + {MIDDLE}"
-    if output in OUTPUTS[SIZE]:
+    if output in PLACES[SIZE]:
         power = "raw" if raw <= LARGEST_POWER else str(LARGEST_POWER)
         return k.term(f"{usual_size(grid_size):g} × exp({power})", "size rule")
     return k.term("sigmoid(raw)", "sigmoid") if output == 0 else "sigmoid(raw)"

@@ -56,6 +56,13 @@ def status(state: State, now: Checkpoint, tally: str) -> k.Node:
     return k.says(f"Trained. {tally} Change a setting, and compare.", tone="good")
 
 
+def caveat(state: State, now: Checkpoint) -> str:
+    """Why these weights should not be believed on this scene, or ""."""
+    if state.weights != "shipped" and not now.step:
+        return "These weights are still random: press Train."
+    return "" if state.scene.is_street else "This network knows only the street drawings."
+
+
 def verdict(state: State, now: Checkpoint, cell: Cell, result: Suppression) -> k.Node:
     """What becomes of this cell's box, and why."""
     if cell.score >= PASSES:
@@ -74,8 +81,4 @@ def verdict(state: State, now: Checkpoint, cell: Cell, result: Suppression) -> k
     else:
         fate = f"Its score is below {PASSES}, so its box is dropped."
         moral = "The product needs both an object and a clear class."
-    if state.weights != "shipped" and not now.step:
-        moral = "These weights are still random."
-    elif not state.scene.is_street:
-        moral = "This network knows only the street drawings."
-    return k.says(f"{fate} {moral}")
+    return k.says(f"{fate} {caveat(state, now) or moral}")

@@ -10,10 +10,11 @@ from detection_core.boxes import Floats
 from detection_core.learning.tracing import Maximum, WeightedSum
 from stage import kit as k
 
+from ..cell import OUTPUTS
 from ..inspector import activated, rule
 from .mosaic import NEGATIVE, POSITIVE, colour_of
 from .overview import SEEN
-from .probe import OUTPUTS, Probe, full_name, layer_name, map_name, pick_in_patch, pick_share
+from .probe import Probe, full_name, in_a_sentence, map_name, pick_in_patch, pick_share
 
 WIDTH, HEIGHT = 400, 122  # of the patch and the kernel together
 BLOCK, TOP, TALL = 150, 20, 99
@@ -84,10 +85,8 @@ def _patch(at: Probe, working: WeightedSum | Maximum, texts: Sequence[str]) -> l
 
 
 def _pooling(at: Probe, working: Maximum) -> list[k.Node]:
-    texts, value = (
-        [k.fixed(each, 2) for each in working.block.ravel().tolist()],
-        k.fixed(working.value, 2),
-    )
+    texts = [k.fixed(each, 2) for each in working.block.ravel().tolist()]
+    value = k.fixed(working.value, 2)
     i, j = working.winner
     frame = {"x": 4 + j * BLOCK / 2, "y": TOP + 2 + i * TALL / 2}
     size = {"width": BLOCK / 2 - 4, "height": TALL / 2 - 4}
@@ -163,7 +162,7 @@ def _shares(at: Probe, working: WeightedSum) -> k.Node:
         bar = f"M{left + (index + 0.15) * pitch:.1f} {axis:.1f}v{-share * scale:.1f}"
         bars[POSITIVE if share > 0 else NEGATIVE] += f"{bar}h{0.7 * pitch:.1f}V{axis:.1f}z"
     band = {"y": top - 3, "height": tall + 6}
-    name = layer_name(at.levels, at.depth - 1)
+    name = in_a_sentence(at.levels, at.depth - 1)
     title = f"Each of the {len(shares)} maps of {name} gives such a sum. Click a bar."
     picks = k.picks(pick_share, len(shares))
     return k.node(

@@ -11,16 +11,9 @@ from detection_core.learning.layers import MaxPool
 from detection_core.learning.tracing import Level
 from stage import kit as k
 
+from ..cell import OUTPUT_COLOURS, OUTPUTS
 from .mosaic import filled, image, mosaic
-from .probe import (
-    OUTPUT_COLOURS,
-    OUTPUTS,
-    Probe,
-    layer_name,
-    levels_of,
-    open_layer,
-    pick_value,
-)
+from .probe import Probe, layer_name, levels_of, open_layer, pick_value
 
 WIDTH, TOP, PITCH = 800, 32, 51
 SHOWN = 4  # maps of each layer

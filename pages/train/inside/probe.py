@@ -23,12 +23,11 @@ from detection_core.learning.tracing import (
 )
 from stage import kit as k
 
+from ..cell import OUTPUTS
 from ..state import DEEPEST, State, shown
 from .mosaic import filled
 
 COLOURS_IN = ("red", "green", "blue")
-OUTPUTS = (*k.TERMS, "c1", "c2", "c3")
-OUTPUT_COLOURS = (*k.TERM_COLOURS, *map(k.class_colour, range(3)))
 Channels = Annotated[list[k.Index], Field(min_length=1, max_length=64)]
 Across = Annotated[int, Field(ge=1, le=64)]
 
@@ -73,6 +72,10 @@ def layer_name(levels: list[Level], depth: int) -> str:
     return f"{'conv' if kind is Conv else 'pool'} {number}"
 
 
+def in_a_sentence(levels: list[Level], depth: int) -> str:
+    return "the " * (depth in (0, len(levels) - 1)) + layer_name(levels, depth)
+
+
 def map_name(levels: list[Level], depth: int, channel: int) -> str:
     if depth in (0, len(levels) - 1):
         return (OUTPUTS if depth else COLOURS_IN)[channel]
@@ -84,13 +87,13 @@ def full_name(levels: list[Level], depth: int, channel: int) -> str:
 
 
 def levels_of(detector: Detector, scene: k.Scene) -> list[Level]:
-    return _levels(detector, scene.pixels(detector.input_size).tobytes())
+    """A photo's boxes do not change its pixels, so dragging one need not run the network."""
+    return _levels(detector, scene if scene.is_street else scene.but(objects=()))
 
 
 @lru_cache(maxsize=8)  # about 1.2 MB each
-def _levels(detector: Detector, pixels: bytes) -> list[Level]:
-    picture = np.frombuffer(pixels, np.uint8).reshape(*detector.input_size, 3)
-    return feature_maps(detector.network, as_input([picture])[0])
+def _levels(detector: Detector, scene: k.Scene) -> list[Level]:
+    return feature_maps(detector.network, as_input([scene.pixels(detector.input_size)])[0])
 
 
 def _spot(state: State) -> k.Spot:

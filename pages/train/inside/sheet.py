@@ -1,7 +1,6 @@
 """The picked layer: all of its maps, and one of them large, under the picture."""
 
 from functools import lru_cache
-from itertools import count
 from math import ceil
 
 import numpy as np
@@ -11,27 +10,30 @@ from detection_core.learning.detector import activate
 from detection_core.learning.tracing import Level
 from stage import kit as k
 
+from ..cell import OUTPUT_COLOURS, OUTPUTS
 from .mosaic import filled, image, mosaic
 from .overview import picked
-from .probe import OUTPUT_COLOURS, OUTPUTS, Probe, full_name, layer_name, pick_output, pick_value
+from .probe import Probe, full_name, in_a_sentence, pick_output, pick_value
 
 WIDTH, TALLEST = 800, 118  # of the sheet
 LIKELY = 0.5  # pc
 
 
 def all_maps(at: Probe) -> k.Node:
-    across = next(n for n in count(1) if ceil(at.channels / n) * WIDTH / n <= TALLEST)
-    down, pitch = ceil(at.channels / across), WIDTH / across
+    down = 1 if at.channels <= len(OUTPUTS) else 2
+    across = ceil(at.channels / down)
+    pitch = min(WIDTH / across, TALLEST / down)
+    width, height = across * pitch, down * pitch
     picks = k.picks(pick_value, at.depth, list(range(at.channels)), across)
     row, column = divmod(at.channel, across)
     plot = k.node(
         "svg.plot",
-        image(_sheet(at.level, across), 0, 0, WIDTH, down * pitch, **picks),
+        image(_sheet(at.level, across), 0, 0, width, height, **picks),
         *picked(at, column * pitch, row * pitch, pitch * filled(at.side), number=False),
-        viewBox=f"-3 -3 {WIDTH + 4} {TALLEST + 4}",
+        viewBox=f"{(width - WIDTH) / 2 - 3} {(height - TALLEST) / 2 - 3} {WIDTH + 4} {TALLEST + 4}",
         aria_hidden="true",
     )
-    name = layer_name(at.levels, at.depth)
+    name = in_a_sentence(at.levels, at.depth)
     title = k.heading(f"All {at.channels} ", k.term("feature maps"), f" of {name}")
     return k.node(
         "div.all-maps",

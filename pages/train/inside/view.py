@@ -9,7 +9,7 @@ from detection_core.learning.training import Checkpoint
 from stage import kit as k
 
 from ..state import State
-from ..words import trouble
+from ..words import caveat, trouble
 from .detail import detail
 from .mosaic import NEGATIVE, POSITIVE, ZERO
 from .overview import overview
@@ -21,6 +21,7 @@ from .probe import (
     go_to_map,
     go_to_source,
     go_to_value,
+    in_a_sentence,
     layer_name,
     map_name,
     probe,
@@ -88,15 +89,11 @@ def _reach(state: State, at: Probe) -> tuple[list[k.Mark], list[k.Node]]:
 def _sliders(at: Probe) -> list[k.Node]:
     layers = k.bind(go_to_layer, value=at.depth, low=0, high=len(at.levels) - 1, whole=True)
     maps = k.bind(go_to_map, value=at.channel + 1, low=1, high=at.channels, whole=True)
-    name = map_name(at.levels, at.depth, at.channel)
+    numbered = f"{at.channel + 1} of {at.channels}"
+    name = numbered if at.depth and not at.is_output else map_name(at.levels, at.depth, at.channel)
     return [
         k.slider("Layer", layers, layer_name(at.levels, at.depth), means="network layer"),
-        k.slider(
-            "Map",
-            maps,
-            name.replace("map ", "") + f" of {at.channels}" * name.startswith("map"),
-            means="feature maps",
-        ),
+        k.slider("Map", maps, name, means="feature maps"),
     ]
 
 
@@ -127,7 +124,7 @@ def _place(state: State, at: Probe) -> k.Node:
 
 
 def _of_the_layer(at: Probe) -> str:
-    before = layer_name(at.levels, at.depth - 1)
+    before = in_a_sentence(at.levels, at.depth - 1)
     if at.is_output:
         what = "These eight maps are taught to match the labels."
     elif isinstance(at.working, Maximum):
@@ -159,10 +156,6 @@ def _sentence(state: State, now: Checkpoint, at: Probe) -> list[k.Child]:
             f"The network is given only this: the picture squeezed to {at.side} × {at.side} "
             "pixels, with three numbers for each."
         ]
-    moral = ""
-    if state.weights != "shipped" and not now.step:
-        moral = "These weights are still random: press Train."
-    elif not state.scene.is_street:
-        moral = "This network knows only the street drawings."
     link = k.button("See the labels on Grid", to_grid, style="inline") if at.is_output else None
-    return [f"{_of_the_number(at) if state.working else _of_the_layer(at)} {moral} ", link]
+    told = _of_the_number(at) if state.working else _of_the_layer(at)
+    return [f"{told} {caveat(state, now)} ", link]

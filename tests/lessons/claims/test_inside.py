@@ -148,9 +148,24 @@ def test_out_of_sight_the_car_changes_nothing(visit):
 def test_it_opens_on_the_maps_and_a_click_shows_the_working(visit):
     client = visit("train").use("Inside")
     assert "All 16 feature maps of conv 1" in client.text
+    assert "responds most to the input." in client.text
     assert "value" not in client.readouts
     client.act("pick_value", *clickable(client, "legend", "pick_value")[0], [0.5, 0.5])
     assert "value" in client.readouts
+
+
+@pytest.mark.parametrize("grid_size", DESIGNS)
+def test_a_layers_maps_fill_whole_rows(visit, grid_size):
+    for client in every_layer(visit, grid_size, 0):
+        _, channels, across = clickable(client.use("Back to all maps"), "panel", "pick_value")[-1]
+        assert (len(channels), len(channels) % across) == (probe(client.state).channels, 0)
+        client.use("Work out one number")
+
+
+def test_a_box_on_a_photo_moves_without_running_the_network(visit):
+    client = inside(visit).choose("Photo: astronaut").move("objects:0", 10, 10, 200, 200)
+    before = probe(client.state).levels
+    assert probe(client.move("objects:0", 50, 50, 300, 300).state).levels is before
 
 
 def test_the_first_layer_sees_three_by_three(visit):
