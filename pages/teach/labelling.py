@@ -71,14 +71,14 @@ def view(state: State) -> k.Frame:
         k.stat("labelled", f"{labelled:,}", "labelled", "labelled photo"),
         k.stat("box" if boxes == 1 else "boxes", f"{boxes:,}", "boxes", "true box"),
     )
-    empty = parts.keyed(
-        "Nothing here", "e", a.mark_empty, not is_empty, disabled=bool(scene.objects)
-    )
-    empty[1]["aria-pressed"] = str(is_empty).lower()
+    pressed = {"aria_pressed": str(is_empty).lower(), "disabled": bool(scene.objects)}
+    empty = parts.keyed("Nothing here", "e", a.mark_empty, not is_empty, **pressed)
+    photo = parts.which_photo(state, empty, k.button("Remove", a.remove_photo))
     panel = [
         parts.tabs(state, *headline),
         _classes(state),
         _offers(state, offered),
+        parts.contact_sheet(state),
         k.says(_advice(state, labelled)),
     ]
     dashed = [
@@ -88,13 +88,12 @@ def view(state: State) -> k.Frame:
     legend = [
         k.key("solid", "your label"),
         k.key("dashed", "DETR's suggestion") if dashed else None,
-        parts.which_photo(state, empty, k.button("Remove", a.remove_photo)),
     ]
     return k.Frame(
         scene.shown(),
         [*dashed, *k.object_marks(scene, state.selection("objects"))],
         panel,
-        [parts.strip(state), parts.add_photos("cameraMany"), parts.train_button(state)],
+        [parts.between_arrows(photo), parts.add_photos("cameraMany"), parts.train_button(state)],
         legend=legend,
         lede="Drag a box round each of your objects, then press N for the next photo.",
         says=f"{labelled} of {len(photos)} photos are labelled",
@@ -105,18 +104,22 @@ def view(state: State) -> k.Frame:
 def _classes(state: State) -> k.Node:
     names, counts, rows = state.scene.names, a.box_counts(state), []
     for at, name in enumerate(names):
-        pen = parts.keyed("", str(at + 1), k.set_class, at, aria_label=f"Draw {name}")
-        pen[1] |= {
-            "aria-pressed": str(at == min(state.pen, len(names) - 1)).lower(),
-            "style": f"--tint:{k.class_colour(at)}",
-        }
+        pen = parts.keyed(
+            "",
+            str(at + 1),
+            k.set_class,
+            at,
+            aria_label=f"Draw {name}",
+            aria_pressed=str(at == min(state.pen, len(names) - 1)).lower(),
+        )
         field = k.text_field(
             "", k.bind(a.name_class, at, value=name), f"Name of class {at + 1}", 40
         )
         boxes = k.counted(counts[at], "box", "boxes")
         sure = f"Remove “{name}” and its {boxes}?" if counts[at] else None
         remove = k.button("✕", a.remove_class, at, aria_label=f"Remove {name}", data_confirm=sure)
-        rows.append(k.node("div", pen, field, k.node("span", boxes), remove if names[1:] else None))
+        row = pen, field, k.node("span", boxes), remove if names[1:] else None
+        rows.append(k.node("div", *row, style=f"--tint:{k.class_colour(at)}"))
     add = k.button("Add a class", a.add_class, data_focuses=f"Name of class {len(names) + 1}")
     more = k.group(add) if len(names) < MAX_CLASSES else None
     return k.node("div.classes", *rows, more)

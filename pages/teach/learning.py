@@ -4,7 +4,7 @@ import numpy as np
 
 from detection_core import Detections
 from detection_core.pretrained import teaching
-from detection_core.pretrained.teaching import STEPS, kept_boxes
+from detection_core.pretrained.teaching import STEPS, Checkpoint, kept_boxes
 from stage import kit as k
 
 from . import actions as a
@@ -16,6 +16,7 @@ from .sending import to_evaluate
 from .state import State, features_of
 
 GAP = 0.12  # between the two scores, from which it is called overfitting
+POOR = 0.5  # mAP50
 LEARNT, HELD_OUT = k.GREY, k.ACCENT
 MAX_TAGGED = 3  # in one small photo
 
@@ -88,25 +89,19 @@ def _predictions(state: State, found: Detections, placed: k.sheets.Placer) -> li
     return marks
 
 
-def _pages(state: State) -> k.Node | None:
+def _pages(state: State) -> k.Node:
     count = len(state.held_out)
-    pages, turn = k.sheets.page_count(count), k.set_field
-    page = min(state.page, pages - 1)
+    pages = k.sheets.page_count(count)
+
+    def turn(arrow: str, name: str, by: int) -> k.Node:
+        page = (min(state.page, pages - 1) + by) % pages
+        return k.button(arrow, k.set_field, "page", None, page, aria_label=name, disabled=pages < 2)
+
     whose = "the set's own split" if split_of(state.scene).own else "drawn by lot"
     return k.node(
         "div.pager",
-        k.button(
-            "←",
-            turn,
-            "page",
-            None,
-            (page - 1) % pages,
-            aria_label="Previous page",
-            disabled=pages < 2,
-        ),
-        k.button(
-            "→", turn, "page", None, (page + 1) % pages, aria_label="Next page", disabled=pages < 2
-        ),
+        turn("←", "Previous page", -1),
+        turn("→", "Next page", 1),
         k.node("span", *k.explained(f"{k.counted(count, 'held-out photo')}, {whose}")),
         to_evaluate(state),
     )
@@ -126,11 +121,10 @@ def _recipe(state: State) -> list[k.Node | None]:
 
 def _before(state: State) -> list[k.Node | None]:
     plan = state.plan
+    views = f", each in {plan.view_count} crops and flips" * plan.augmented
     story = k.says(
-        f"DETR's frozen backbone turns each photo into 9 × 9 features. Only our small grid head "
-        f"learns, from {k.counted(len(plan.learnt), 'photo')}"
-        + f", each in {plan.view_count} crops and flips." * plan.augmented
-        + "." * (not plan.augmented)
+        "DETR's frozen backbone turns each photo into 9 × 9 features. Only our small grid head "
+        f"learns, from {k.counted(len(plan.learnt), 'photo')}{views}."
     )
     if state.training:
         read = k.detr_results.known(teaching.features, runs.asks(plan))
@@ -154,16 +148,12 @@ def _panel(state: State, run: Run, at: int) -> list[k.Node | None]:
     series = curves(run, at)
     plot = k.small_plot(series, "training steps", "mAP50", (0, STEPS), 150 if run.earlier else 230)
     keys = [k.key("dashed" if s.dashed else "solid", s.name, s.colour) for s in series]
-    unread = not state.training and any(f is None for f in features_of(state.held_out_on_page))
-    verdict = (runs.place_in_line(state.plan) if state.training else None) or _verdict(
-        state, run, at
-    )
     return [
         parts.tabs(state, *headline),
         plot,
         k.node("div.legend", *keys),
         _earlier(run),
-        parts.waiting_for_detr(state, "Show its boxes") if unread else verdict,
+        _status(state, run, point),
     ]
 
 
@@ -177,17 +167,29 @@ def _earlier(run: Run) -> k.Node | None:
     )
 
 
-def _verdict(state: State, run: Run, at: int) -> k.Node:
-    point, photos = run.checkpoints[at], k.counted(len(run.learnt), "photo")
+def _status(state: State, run: Run, point: Checkpoint) -> k.Node:
+    photos = k.counted(len(run.learnt), "photo")
+    if state.training and (waiting := runs.place_in_line(state.plan)):
+        return waiting
+    if not state.training and any(each is None for each in features_of(state.held_out_on_page)):
+        return parts.waiting_for_detr(state, "Show its boxes")
     if state.problem:
         return k.says(state.problem, tone="bad")
     if point.step < STEPS:
         return k.says(f"Step {point.step} of {STEPS}, learning from {photos}.")
     if run.plan != state.plan.digest:
         return k.says(f"This run learnt from {photos}, before your changes. Press Train again.")
-    if point.training - point.held_out >= GAP:
-        cure = "more photos" + " or augmentation" * (not run.augmented)
-        return k.says(f"Overfitting: it does better on its {photos} than on new ones. Try {cure}.")
-    if point.held_out < 0.5:
-        return k.says("It has not learnt even its own photos. Small or crowded objects are hard.")
-    return k.says("It does about as well on photos that it has not seen. Click one.", tone="good")
+    return verdict(run.outcome)
+
+
+def verdict(outcome: runs.Outcome) -> k.Node:
+    photos, augmented, training, held_out = outcome
+    own = f"its {k.counted(photos, 'photo')}"
+    if training - held_out >= GAP:
+        cure = "more photos" + " or augmentation" * (not augmented)
+        return k.says(f"Overfitting: it does better on {own} than on new ones. Try {cure}.")
+    if min(training, held_out) < POOR:
+        poor = f"Even on {own} it scores only {training:.3f}."
+        return k.says(f"{poor} Small or crowded objects are hard.")
+    how = "even better" if held_out - training >= GAP else "about as well"
+    return k.says(f"It does {how} on photos that it has not seen. Click one.", tone="good")

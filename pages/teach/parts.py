@@ -1,4 +1,4 @@
-"""What the three views share: the tabs, the strip of photos and the Train button."""
+"""What the three views share: the tabs, the thumbnails and the Train button."""
 
 import io
 from functools import lru_cache
@@ -12,7 +12,7 @@ from .photos import Photo
 from .state import State
 
 MODES = {"label": "1 Label", "learn": "2 Learn", "try": "3 Try it"}
-STRIP = 11  # photos
+STRIP, SHEET = 11, 12  # photos
 THUMBNAIL = (96, 72)
 
 
@@ -55,23 +55,34 @@ def _status(photo: Photo) -> tuple[str, str]:
     return str(len(photo.objects)), k.counted(len(photo.objects), "box", "boxes")
 
 
-def strip(state: State) -> k.Node:
-    photos = state.photos
-    first = max(0, min(state.index - STRIP // 2, len(photos) - STRIP))
+def _thumbnails(state: State, first: int, count: int) -> list[k.Node]:
     shown = []
-    for at, photo in list(enumerate(photos))[first : first + STRIP]:
+    for at, photo in enumerate(state.photos[first : first + count], first):
         badge, words = _status(photo)
         image = k.node("img", src=_thumbnail(photo.item), alt="")
         face = k.node("span", image, k.node("b.todo" if photo.objects is None else "b", badge))
         about = f"Photo {at + 1}: {words}"
-        current = "true" if at == state.index else None
-        shown.append(
-            k.button(face, a.open_photo, at, aria_label=about, title=about, aria_current=current)
-        )
+        names = {"aria_label": about, "title": about, "aria_current": at == state.index and "true"}
+        shown.append(k.button(face, a.open_photo, at, style="thumbnail", **names))
+    return shown
+
+
+def contact_sheet(state: State) -> k.Node:
+    """A page at a time, so that the photos hold still. Many classes leave it less height."""
+    shown = _thumbnails(state, state.index // SHEET * SHEET, SHEET)
+    return k.node("div.contact-sheet" + ".low" * (len(state.scene.names) > 3), *shown)
+
+
+def strip(state: State) -> k.Node:
+    first = max(0, min(state.index - STRIP // 2, len(state.photos) - STRIP))
+    return between_arrows(k.node("div", *_thumbnails(state, first, STRIP)))
+
+
+def between_arrows(middle: k.Node) -> k.Node:
     return k.node(
         "div.strip",
         keyed("←", "p", a.turn_photo, False, aria_label="Previous photo"),
-        k.node("div", *shown),
+        middle,
         keyed("→", "n", a.turn_photo, True, aria_label="Next photo"),
     )
 

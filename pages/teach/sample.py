@@ -7,7 +7,6 @@ from stage import kit as k
 from .photos import Photo, as_dataset
 
 SEEDS = range(100, 128)
-LEFT_TO_LABEL = 1
 
 
 def sample() -> Dataset:
@@ -20,5 +19,5 @@ def sample() -> Dataset:
         Photo(f"street-{number}.jpg", SIZE, item, objects=each.objects)
         for number, (each, item) in enumerate(zip(streets, items, strict=True), 1)
     ]
-    photos[:LEFT_TO_LABEL] = [each._replace(objects=None) for each in photos[:LEFT_TO_LABEL]]
+    photos[0] = photos[0]._replace(objects=None)  # left for the user to label
     return as_dataset(photos, CLASS_NAMES)
