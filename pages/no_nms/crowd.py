@@ -44,7 +44,9 @@ def answers(state: State) -> dict[str, Answer]:
 
 def view(state: State) -> k.Frame:
     run, both = match(state.scene), answers(state)
-    told = nms_verdict(run) if state.judge != "matching" else taught_verdict(state, run, both)
+    told = nms_verdict(run)
+    if state.judge == "matching":
+        told = taught_verdict(state, run, both["matching"].counts)
     panel = parts.nothing_to_match(state, run) or [
         _row("With NMS", f"at IoU {k.short(state.iou_threshold, 4)}", both["nms"].counts, "nms"),
         _strip(run.spans, state.iou_threshold),
@@ -86,7 +88,7 @@ def _row(title: str, setting: str, counts: Tally, name: str) -> k.Node:
     return k.node("div.verdict", k.node("div", k.heading(title), k.note(setting)), *stats)
 
 
-def faults(counts: Tally) -> list[str]:
+def _faults(counts: Tally) -> list[str]:
     have = {"missed": counts.missed.any(), "doubled": counts.doubled.any(), "stray": counts.strays}
     return [word for word, any_ in have.items() if any_]
 
@@ -95,19 +97,19 @@ def _strip(spans: list[Span], now: float) -> k.Node | None:
     """A lane for each outcome, filled at the thresholds that give it."""
     if not spans:
         return None
-    left, width, lane = 72, 330, 21
+    left, width, lane = 72, 330, 30
     lanes = {"missed": k.BAD, "doubled": k.ACCENT, "stray": k.GREY, "all right": k.GOOD}
     shapes: list[k.Child] = []
     bottom = lane * len(lanes) + 2
     for place, (word, colour) in enumerate(lanes.items()):
-        y = 4 + lane * place
-        shapes.append(k.node("text", word, x=left - 8, y=y + 12, text_anchor="end"))
-        shapes.append(k.node("path.rule", d=f"M{left} {y + 8}h{width}"))
+        y = 6 + lane * place
+        shapes.append(k.node("text", word, x=left - 8, y=y + 15, text_anchor="end"))
+        shapes.append(k.node("path.rule", d=f"M{left} {y + 11}h{width}"))
         bars = "".join(
             f"M{left + width * span.low:.1f} {y}H{left + width * span.high:.1f}"
-            f"v16H{left + width * span.low:.1f}z"
+            f"v22H{left + width * span.low:.1f}z"
             for span in spans
-            if word in (faults(span.counts) or ["all right"])
+            if word in (_faults(span.counts) or ["all right"])
         )
         shapes.append(k.node("path", d=bars, fill=colour) if bars else None)
     shapes += [
@@ -130,7 +132,7 @@ def nms_verdict(run: Match) -> str:
         digits = next((d for d in range(2, 9) if best.high - best.low > 2 * 10**-d), 9)
         middle = k.fixed((best.low + best.high) / 2, digits)
         return f"Here NMS can be right: a threshold of {middle} leaves one box on each object."
-    kinds = [faults(span.counts) for span in run.spans]
+    kinds = [_faults(span.counts) for span in run.spans]
     if all("missed" in each for each in kinds):
         return "No IoU threshold is right: at every one, some object has no box."
     if "missed" in kinds[0] and all({"missed", "doubled"} & set(each) for each in kinds):
@@ -141,21 +143,21 @@ def nms_verdict(run: Match) -> str:
     return "No IoU threshold is right: any that finds every object leaves a box too many."
 
 
-def taught_verdict(state: State, run: Match, both: dict[str, Answer]) -> str:
-    spare, answer = len(run.found) - len(run.cheapest.pairs), both["matching"]
+def taught_verdict(state: State, run: Match, counts: Tally) -> str:
+    spare = len(run.found) - len(run.cheapest.pairs)
     lesson = (
         f"Matching tells {k.counted(spare, 'prediction')} “no object”, and the rest to score high."
         if spare
         else "Matching gives every prediction an object, and tells it to score high."
     )
-    if not faults(answer.counts):
+    if not _faults(counts):
         return (
             f"{lesson} A score threshold of {SCORE_THRESHOLD} now leaves one box on each object, "
             "with no NMS."
         )
     if state.learnt < 1:
         return f"{lesson} Slide on, and the scores move that way."
-    return f"{lesson} Scores alone do not mend this: an object lacks a box that fits it."
+    return f"{lesson} Scores alone do not mend this: the paired boxes do not fit well enough."
 
 
 def _marks(

@@ -13,6 +13,7 @@ from .state import State
 
 LEDE = "Scrub through DETR's layers and watch the near-copies. Click a box to see where it looks."
 SURE = k.class_colour(1)
+COPIES = "near-copy", "near-copies"
 
 
 @k.action(undo=k.Undo.NONE)
@@ -95,16 +96,8 @@ def _table(state: State, layers: Layers) -> k.Node:
     def scores(query: int) -> k.Node:
         values = [float(run.detections.score[query]) for run in layers.runs[state.skipped]]
         texts = [k.against(value, SCORE_THRESHOLD) for value in values]
-        current = "true" if query == state.query else None
-        title = k.button(
-            k.node("span", f"#{query}"),
-            k.set_field,
-            "query",
-            None,
-            query,
-            style="look",
-            aria_current=current,
-        )
+        face, on = k.node("span", f"#{query}"), "true" if query == state.query else None
+        title = k.button(face, k.set_field, "query", None, query, style="look", aria_current=on)
         return row(title, texts, values, SURE, True)
 
     most = max(1, *layers.copies(False), *layers.copies(True))
@@ -123,9 +116,7 @@ def story(state: State, layers: Layers) -> str:
     if not layer:
         return f"Before the first layer, DETR's {QUERIES} queries have seen nothing. Press Play."
     now, usual = counts[layer - 1], layers.copies(False)[layer - 1]
-    has = (
-        f"layer {layer} has {k.counted(now, 'near-copy', 'near-copies') if now else 'no near-copy'}"
-    )
+    has = f"layer {layer} has {k.counted(now, *COPIES) if now else 'no near-copy'}"
     if not layers.at(state.skipped, layer).passed.any():
         return f"After layer {layer}, no query scores {SCORE_THRESHOLD} or more."
     if state.skipped:

@@ -35,7 +35,7 @@ def view(state: State) -> k.Frame:
     else:
         row, column = _in_focus(run, shown, selected, state.selection("objects"))
         rows, columns = _window(run, row, column)
-        tables = (_matrix(run, each, rows, columns, (row, column)) for each in _both(run))
+        tables = (_matrix(run, each, rows, columns, (row, column)) for each in run.both)
         part = (len(rows), len(columns)) != run.cost.shape
         roomy = len(rows) <= 4 and len(columns) < COLUMNS and not part
         panel = [
@@ -56,10 +56,6 @@ def view(state: State) -> k.Frame:
     )
 
 
-def _both(run: Match) -> tuple[Assignment, Assignment]:
-    return run.cheapest, run.greedy
-
-
 def _in_focus(
     run: Match, shown: Assignment, row: int | None, column: int | None
 ) -> tuple[int, int]:
@@ -76,7 +72,7 @@ def _in_focus(
 def _window(run: Match, row: int, column: int) -> tuple[list[int], list[int]]:
     """The pair in focus, its closest rivals, and whoever has the objects on show."""
     columns = list(dict.fromkeys([column, *np.argsort(run.cost[row]).tolist()]))[:COLUMNS]
-    holders = [p for each in _both(run) for p, o in each.pairs if o in columns]
+    holders = [p for each in run.both for p, o in each.pairs if o in columns]
     others = np.argsort(run.cost[:, columns].min(axis=1)).tolist()
     return sorted(list(dict.fromkeys([row, *holders, *others]))[:ROWS]), sorted(columns)
 
@@ -132,11 +128,9 @@ def fate(run: Match, shown: Assignment, row: int) -> str:
 
 
 def comparison(run: Match) -> str:
-    cheapest, greedy = _both(run)
-    if lacking := len(run.objects) - len(cheapest.pairs):
-        short = f" {k.counted(lacking, 'object gets', 'objects get')} no prediction."
-    else:
-        short = ""
+    cheapest, greedy = run.both
+    lacking = len(run.objects) - len(cheapest.pairs)
+    short = f" {k.counted(lacking, 'object gets', 'objects get')} no prediction." * bool(lacking)
     others = [pair for pair in greedy.pairs if pair not in cheapest.pairs]
     if not others:
         return f"Greedy finds the same pairs here.{short}"

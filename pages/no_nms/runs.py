@@ -37,6 +37,10 @@ class Match:
     def greedy(self) -> Assignment:
         return greedy_assignment(self.cost)
 
+    @property
+    def both(self) -> tuple[Assignment, Assignment]:
+        return self.cheapest, self.greedy
+
     @cached_property
     def spans(self) -> list[Span]:
         """Empty where there are too many boxes to try every threshold."""

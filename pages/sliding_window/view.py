@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from detection_core import xyxy_to_cxcywh
-from detection_core.boxes import Floats, cxcywh_to_xyxy
+from detection_core import cxcywh_to_xyxy, xyxy_to_cxcywh
+from detection_core.boxes import Floats
 from detection_core.learning import windows
 from detection_core.learning.network import receptive_field
 from detection_core.learning.windows import BACKGROUND, LAYERS, WINDOW
@@ -128,10 +128,10 @@ def _crop(sweep: Sweep, alone: Floats) -> list[k.Node]:
         k.stack(
             k.heading(f"The classifier sees this window as {WINDOW} × {WINDOW} pixels"),
             k.node(
-                "div.beside",
+                "div.beside.chances",
                 k.tile(image, shape=1, style="coarse"),
                 k.table(["class", "", "chance"], bars),
-                style="--first:9em",
+                style="--first:45%",
             ),
         )
     ]
@@ -146,9 +146,8 @@ def _verdict(state: State, sweep: Sweep) -> k.Node:
     elif sweep.tried < len(sweep.found):
         moral = f"The other {len(sweep.found) - sweep.tried:,} may hold more: press Play."
     elif said:
-        moral = "A find's box can only be its window" + (
-            "." if state.boxes else ": tick “As boxes”."
-        )
+        hint = "" if state.boxes else ": tick “As boxes”"
+        moral = f"A find's box can only be its window{hint}."
     elif state.scene.figures:
         moral = "Try another window size or stride."
     else:

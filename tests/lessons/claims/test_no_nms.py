@@ -93,6 +93,15 @@ def test_a_threshold_that_is_said_to_be_right_is(client):
     assert {n for name, n in client.readouts.items() if name.startswith("nms")} == {"0"}
 
 
+def test_a_fitting_box_that_matching_passes_over_is_not_denied(client):
+    loose, fitting = k.Box(100, 100, 190, 300, score=1), k.Box(100, 100, 210, 300, score=0.05)
+    scene = k.library.constructed("Passed over", [k.Box(100, 100, 300, 300)], [loose, fitting])
+    assert tally(match(scene).objects, match(scene).found).found.all()
+    client.use("Against NMS").set("scene", scene.model_dump(mode="json"))
+    assert "the paired boxes do not fit" in client.use("Learnt from matching", 1).text
+    assert client.readouts["none_missed"] == "1"
+
+
 def test_copies_give_way_and_return_with_no_download(client, monkeypatch):
     monkeypatch.setattr(download, "is_here", lambda: False)
     assert client.use("DETR's layers").readouts == {"passed": "23", "copies": "4"}
