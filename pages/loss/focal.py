@@ -42,13 +42,13 @@ def view(state: State) -> k.Frame:
         k.slider("pc with an object", state.bind("hard_pc")),
         k.slider("pc in empty cells", state.bind("empty_pc")),
     ]
-    depths = (0.3 + 0.55 * (1 - share), 0.5 * share) if now.total else (0.3, 0)
+    depths = (0.3 + 0.55 * (1 - share), 0.3 * share) if now.total else (0.3, 0)
     return k.Frame(
         state.scene.shown(),
         cell_marks(state, full, *depths),
         panel,
         controls,
-        legend=cell_legend(state, full, "Depth: the share of all such cells. Simulated pc"),
+        legend=cell_legend(state, full, "Deeper: more of the loss. Simulated pc"),
         lede="Slide gamma: focal loss turns down the cells that are nearly right already.",
         says=f"focal loss = {loss} at gamma {k.short(state.gamma, 6)} (simulated predictions)",
         draws="objects",

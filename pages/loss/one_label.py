@@ -19,8 +19,7 @@ FULL_BAR = 0.08  # until a term is larger, so that the bars shrink with the loss
 
 
 def _target(state: State) -> int | None:
-    count = len(state.scene.objects)
-    return min(state.target, count - 1) if state.present and count else None
+    return state.target_index if state.present and state.scene.objects else None
 
 
 def _true_class(state: State) -> int:
@@ -99,20 +98,20 @@ def _lede(state: State) -> str:
 
 
 def _marks(state: State) -> list[k.Mark]:
-    scene, index, guess = state.scene, _target(state), state.guess[0]
-    tag = f"prediction, pc {state.pc:.2f}"
-    marks: list[k.Mark] = [
-        k.prediction(guess.xyxy, k.INK, tag, weight=3, name="guess:0", front=True)
-    ]
-    for i, box in enumerate(scene.objects if state.present else ()):
-        if i < k.MAX_TRUTHS or i == index:
-            name, colour = scene.names[box.class_id], k.class_colour(box.class_id)
-            tag, weight = (f"true box: {name}", 3) if i == index else ("", 1.5)
-            grip = f"objects:{i}"
-            marks.append(
-                k.truth(box.xyxy, colour, tag, weight=weight, faded=i != index, name=grip, tip=name)
-            )
-    return marks
+    scene, index, tag = state.scene, _target(state), f"prediction, pc {state.pc:.2f}"
+    guess = k.prediction(state.guess[0].xyxy, k.INK, tag, weight=3, name="guess:0", front=True)
+    if index is None:
+        return [guess]
+    return [guess, *true_boxes(scene, index, f"true box: {scene.names[_true_class(state)]}")]
+
+
+def true_boxes(scene: k.Scene, target: int, tag: str) -> list[k.Mark]:
+    """The target stands out, and the others are faded."""
+    box, grip = scene.objects[target], f"objects:{target}"
+    colour, name = k.class_colour(box.class_id), scene.names[box.class_id]
+    bold = k.truth(box.xyxy, colour, tag, weight=3, name=grip, tip=name)
+    marks = k.object_marks(scene, target, labelled=False, faded=True)
+    return [bold if isinstance(mark, k.Rect) and mark.name == grip else mark for mark in marks]
 
 
 def _table(
@@ -124,8 +123,8 @@ def _table(
     longest = max(FULL_BAR, float(loss.terms.max()))
     rows: list[list[k.Child]] = []
     for (place, name, colour), term, result in zip_longest(shown, counted, results):
-        meaning = None if crowded else k.node("span.note", f" {_brief(meanings[place])}")
-        title = k.node("span", k.tint(name, colour), meaning)
+        meaning = k.node("span.note", f" {k.shortened(meanings[place], LONGEST_NAME)}")
+        title = k.node("span", k.tint(name, colour), None if crowded else meaning)
         if term:
             bar = k.bar(loss.terms[place] / longest, colour)
             rows.append([title, working(state, term, result), bar, figure(result)])
@@ -134,10 +133,6 @@ def _table(
             rows.append([title, label, k.bar(0, colour), k.node("span.off", "ignored")])
     rows.append([k.node("b", "sum"), None, None, figure(total(loss.total), "b")])
     return k.table(["term", heading(state), "", "loss"], rows)
-
-
-def _brief(name: str) -> str:
-    return name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 1] + "…"
 
 
 def _reason(state: State, counted: list[Term], length: int) -> k.Node:

@@ -12,6 +12,7 @@ from detection_core.loss import squared_error
 from detection_core.overlap import hull, overlap
 from stage import kit as k
 
+from .one_label import true_boxes
 from .state import State
 
 FIRST_STEP = 0.05  # of the picture's longer side
@@ -39,7 +40,7 @@ def _first_step(state: State) -> float:
 
 
 def _true(state: State) -> k.Box:
-    return state.scene.objects[min(state.target, len(state.scene.objects) - 1)]
+    return state.scene.objects[state.target_index]
 
 
 @lru_cache(maxsize=32)
@@ -84,7 +85,7 @@ def view(state: State) -> k.Frame:
     ]
     return k.Frame(
         scene.shown(),
-        [*_truths(state), start],
+        [*true_boxes(scene, state.target_index, "true box"), start],
         panel,
         [k.stepper(step, last, "Descent step", PACE)],
         _runners(runs, step) if step else _measures(state),
@@ -94,17 +95,6 @@ def view(state: State) -> k.Frame:
         lede="Drop the dashed box anywhere, then press Play. Which losses can bring it home?",
         says=f"Step {step} of gradient descent under four losses",
     )
-
-
-def _truths(state: State) -> list[k.Mark]:
-    true, names = _true(state), state.scene.names
-    index = min(state.target, len(state.scene.objects) - 1)
-    others = k.object_marks(state.scene, index, labelled=False, faded=True)
-    name, colour = f"objects:{index}", k.class_colour(true.class_id)
-    return [
-        *(mark for mark in others if getattr(mark, "name", "") != name),
-        k.truth(true.xyxy, colour, "true box", weight=3, name=name, tip=names[true.class_id]),
-    ]
 
 
 def _measures(state: State) -> list[k.Mark]:

@@ -2,20 +2,21 @@
 
 import numpy as np
 
-from detection_core import detection_loss, pairwise_iou, to_fractions, xyxy_to_cxcywh
+from detection_core import Grid, Objects, detection_loss, encode, pairwise_iou
 from detection_core.boxes import Floats
 from stage import kit as k
 
 from .state import MAX_ERROR, State
 from .working import DIGITS, Term, addends, figure, heading, total, working
 
+CAR = k.library.CAR
 TWO_CARS = k.library.ONE_CAR.but(
-    objects=(k.Box(90, 300, 170, 335, 1, look=5), k.Box(300, 260, 700, 435, 1, look=8))
+    objects=(k.Box(90, 300, 170, 335, CAR, look=5), k.Box(300, 260, 700, 435, CAR, look=8))
 )
 NAMES = ("small car", "large car")
 TRUE = np.array([box.xyxy for box in TWO_CARS.objects], float)
 SIZE_TERMS = (3, 4)  # bw and bh
-COLOUR = k.class_colour(k.library.CAR)
+COLOUR = k.class_colour(CAR)
 
 
 def _grown(error: int) -> Floats:
@@ -23,9 +24,8 @@ def _grown(error: int) -> Floats:
 
 
 def _as_vectors(xyxy: Floats) -> Floats:
-    y = np.tile([1.0, 0, 0, 0, 0, 0, 1, 0], (len(xyxy), 1))
-    y[:, 1:5] = to_fractions(xyxy_to_cxcywh(xyxy), TWO_CARS.size)
-    return y
+    whole = Grid(1, TWO_CARS.size)
+    return np.array([encode(Objects([box], [CAR]), whole).tensor[0, 0] for box in xyxy])
 
 
 def vectors(state: State) -> tuple[Floats, Floats]:

@@ -82,6 +82,11 @@ class State(k.LessonState):
         return chosen.but(mode=self.mode)
 
     @property
+    def target_index(self) -> int:
+        """The last object stands in for a target that has been deleted."""
+        return min(self.target, len(self.scene.objects) - 1)
+
+    @property
     def starting_box(self) -> k.Box:
         if self.start:
             return self.start[0]

@@ -13,6 +13,7 @@ from .working import FLOOR_REASON, Term, addends, total, working
 
 GRID_SIZES = np.arange(MIN_GRID, MAX_GRID + 1)
 FULL, EMPTY = k.ACCENT, k.BAD
+WASH = "#ff8f8f"  # over the empty cells: EMPTY itself would darken the whole picture
 PLOT_HEIGHT = 140
 
 
@@ -114,7 +115,7 @@ def cell_marks(state: State, full: Bools, full_depth: float, empty_depth: float)
     owners = k.all_cells(grid)[full].tolist()
     centres = xyxy_to_cxcywh(scene.objects_inside().xyxy[: k.MAX_TRUTHS])[:, :2]
     return [
-        k.Region([(0, 0, *scene.size), *owners], EMPTY, empty_depth),
+        k.Region([(0, 0, *scene.size), *owners], WASH, empty_depth),
         k.Region(owners, FULL, full_depth),
         k.grid_lines(grid),
         *k.object_marks(scene, labelled=False),
@@ -128,7 +129,7 @@ def cell_legend(state: State, full: Bools, remark: str) -> list[k.Node | None]:
         k.key("solid", "true box") if objects else None,
         k.key("dot", "centre") if objects else None,
         k.key("fill", "object cell", FULL) if objects else None,
-        k.key("fill", "empty cell", "#e9a9a9") if not full.all() else None,
+        k.key("fill", "empty cell", WASH) if not full.all() else None,
         k.node("span", remark),
     ]
 
