@@ -19,18 +19,11 @@ def two_thresholds(scoring: Scoring, rank: int) -> k.Node:
     near, fit = float(iou.max(initial=0)), float(boxes.iou[pair]) if pair >= 0 else 0
     off = scoring.nms_threshold == NO_NMS
     thinning = f"IoU {near:.2f}, NMS off" if off else _compared(near, scoring.nms_threshold)
-    return k.node(
-        "div.tiles",
-        _pair("NMS", "two predictions", own, rival, thinning, True),
-        _pair(
-            "Matching",
-            "prediction, truth",
-            own,
-            truth,
-            _compared(fit, scoring.iou_threshold),
-            False,
-        ),
-        style="--columns:2",
+    matching = _compared(fit, scoring.iou_threshold)
+    return k.tiles(
+        2,
+        _pair("NMS", "two predictions", own, rival, thinning, dashed=True),
+        _pair("Matching", "prediction, truth", own, truth, matching, dashed=False),
     )
 
 
@@ -47,20 +40,10 @@ def _pair(
     else:
         x1, y1, x2, y2 = hull(own, other)
         scale = min(54 / max(x2 - x1, 1e-9), 44 / max(y2 - y1, 1e-9))
-        for box, colour, dashes in (
-            (other, k.GREY, dashed),
-            (own, k.ACCENT, True),
-        ):
+        for box, colour, dashes in ((other, k.GREY, dashed), (own, k.ACCENT, True)):
             a, b, c, d = ((box - [x1, y1, x1, y1]) * scale + 3).round(1).tolist()
-            shapes.append(
-                k.node(
-                    "path.line",
-                    d=f"M{a} {b}H{c}V{d}H{a}z",
-                    stroke=colour,
-                    stroke_width=2,
-                    stroke_dasharray="4 4" if dashes else None,
-                )
-            )
+            paint = {"stroke": colour, "stroke_width": 2, "stroke_dasharray": dashes and "4 4"}
+            shapes.append(k.node("path.line", d=f"M{a} {b}H{c}V{d}H{a}z", **paint))
     drawing = k.node("svg.plot", *shapes, viewBox="0 0 60 50", aria_hidden="true")
     return k.node(
         "div.beside",

@@ -47,23 +47,18 @@ def by_mistake(scoring: Scoring, now: Look | None, warning: k.Node | None) -> li
     worst = max(gains, key=lambda kind: gains[kind])
     rows = [
         [
-            link(name, Look(at="mistake", which=kind), now, data_term=k.term(name)[1]["data-term"]),
+            link(name, Look(at="mistake", which=kind), now, data_term=name),
             f"{counts[kind]:,} {'FN' if kind == Mistake.MISS else 'FP'}",
             *_gain(gains[kind], gains[worst], MISSED if kind == Mistake.MISS else k.BAD),
         ]
         for kind, name in PLURALS.items()
     ]
-    if (
-        now
-        and now.at == "mistake"
-        and now.which in gains
-        and gains[chosen := Mistake(now.which)] > 0
-    ):
-        mended = scoring.result.mean_ap + gains[chosen]
-        text = f"Mending “{PLURALS[chosen]}” gives mAP {mended:.4f}. {REMEDIES[chosen]}"
-    elif gains[worst] > 0:
-        mended = scoring.result.mean_ap + gains[worst]
-        text = f"Mending “{PLURALS[worst]}” gains most: mAP {mended:.4f}. {REMEDIES[worst]}"
+    clicked = [kind for kind in gains if now and now.at == "mistake" and now.which == kind]
+    if helping := [kind for kind in (*clicked, worst) if gains[kind] > 0]:
+        kind = helping[0]
+        does = "gives" if kind in clicked else "gains most:"
+        mended = scoring.result.mean_ap + gains[kind]
+        text = f"Mending “{PLURALS[kind]}” {does} mAP {mended:.4f}. {REMEDIES[kind]}"
     elif any(counts.values()):
         text = "Mending any one kind would leave mAP as it is."
     else:

@@ -81,13 +81,9 @@ def _mean(scoring: Scoring) -> k.Node | None:
 
 def _at_threshold(scoring: Scoring) -> k.Node:
     counts = scoring.counts
-    return k.note(
-        *(
-            f"At score ≥ {scoring.score_threshold:g}: precision ",
-            share("precision", counts.precision),
-        ),
-        *(", recall ", share("recall", counts.recall), ", F1 ", share("f1", counts.f1), "."),
-    )
+    precision, recall = share("precision", counts.precision), share("recall", counts.recall)
+    start = f"At score ≥ {scoring.score_threshold:g}: precision "
+    return k.note(start, precision, ", recall ", recall, ", F1 ", share("f1", counts.f1), ".")
 
 
 def share(name: str, value: float) -> k.Node:

@@ -51,9 +51,8 @@ class State(k.LessonState):
             threshold = USUAL_NMS
         else:
             threshold = self.nms_threshold
-        state = (
-            super().adopt(scene).but(score_threshold=self.score_threshold if same_results else 0)
-        )
+        state = super().adopt(scene)
+        state = state if same_results else state.but(score_threshold=0)
         return state.but(data="scene", image=None, look=None, page=0, nms_threshold=threshold)
 
     def at_step(self, step: int | None) -> Self:

@@ -2,6 +2,8 @@
 
 from functools import partial
 
+import numpy as np
+
 from detection_core.files import Dataset
 from detection_core.files.writing import table_to_csv
 from stage import kit as k
@@ -9,33 +11,36 @@ from stage import kit as k
 from .scoring import NO_NMS
 from .state import State
 
+COLUMNS = "filename", "class", "xmin", "ymin", "xmax", "ymax"
+
 
 def boxes(state: State) -> Dataset:
     """After NMS. The score threshold cuts none, so that other tools get the same mAP."""
     return state.scoring().after_nms()
 
 
-def _csv(state: State, of_truth: bool) -> bytes:
+def _truth_csv(state: State) -> bytes:
     data, rows = boxes(state), []
-    for image, truth, detections in zip(data.images, data.truths, data.detections, strict=True):
-        these = truth if of_truth else detections
-        extra = (
-            (truth.crowd.astype(int), truth.difficult.astype(int))
-            if of_truth
-            else (detections.score,)
-        )
-        for xyxy, class_id, *rest in zip(
-            these.xyxy.tolist(), these.class_id, *(e.tolist() for e in extra), strict=True
-        ):
-            rows.append([image, data.names[class_id], *xyxy, *rest])
-        if of_truth and not len(truth):
-            rows.append([image])
-    last = ["crowd", "difficult"] if of_truth else ["score"]
-    return table_to_csv(["filename", "class", "xmin", "ymin", "xmax", "ymax", *last], rows)
+    for image, truth in zip(data.images, data.truths, strict=True):
+        flags = np.column_stack([truth.crowd, truth.difficult]).astype(int).tolist()
+        each = zip(truth.class_id, truth.xyxy.tolist(), flags, strict=True)
+        rows += [[image, data.names[c], *xyxy, *flag] for c, xyxy, flag in each] or [[image]]
+    return table_to_csv([*COLUMNS, "crowd", "difficult"], rows)
+
+
+def _detections_csv(state: State) -> bytes:
+    data, rows = boxes(state), []
+    for image, found in zip(data.images, data.detections, strict=True):
+        each = zip(found.class_id, found.xyxy.tolist(), found.score.tolist(), strict=True)
+        rows += [[image, data.names[c], *xyxy, score] for c, xyxy, score in each]
+    return table_to_csv([*COLUMNS, "score"], rows)
 
 
 def downloads(state: State) -> k.Downloads:
-    return {"truth.csv": partial(_csv, state, True), "detections.csv": partial(_csv, state, False)}
+    return {
+        "truth.csv": partial(_truth_csv, state),
+        "detections.csv": partial(_detections_csv, state),
+    }
 
 
 def as_python(state: State) -> str:

@@ -36,21 +36,11 @@ def _working(scoring: Scoring) -> k.Node:
         return [") = " if divisor else "), taken as ", share(name, value)]
 
     found, objects = counts.tp + counts.fp, counts.tp + counts.fn
+    f1 = result("f1", counts.f1, found + objects)
     return k.formula(
         ["precision", tp, " / (", tp, " + ", fp, *result("precision", counts.precision, found)],
         ["recall", tp, " / (", tp, " + ", fn, *result("recall", counts.recall, objects)],
-        [
-            "F1",
-            "2·",
-            tp,
-            " / (2·",
-            tp,
-            " + ",
-            fp,
-            " + ",
-            fn,
-            *result("f1", counts.f1, found + objects),
-        ],
+        ["F1", "2·", tp, " / (2·", tp, " + ", fp, " + ", fn, *f1],
     )
 
 

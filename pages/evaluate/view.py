@@ -62,18 +62,14 @@ def view(state: State) -> k.Frame:
 
     # On a street both sides draw on the same three names, so there a score of 0 is the truth.
     named_apart = state.is_one_scene and (state.scene.brought or not state.scene.is_street)
+    mismatch = named_apart and no_shared_class(scoring, isinstance(state.scene.source, k.Detr))
     panel: list[k.Node | None]
-    if named_apart and (
-        mismatch := no_shared_class(scoring, isinstance(state.scene.source, k.Detr))
-    ):
+    if mismatch:
         panel, line = [mismatch], "The predictions and the true boxes share no class name"
     else:
         panel = _panel(state, scoring, on_the_way, current)
-        where = (
-            state.scene.title
-            if state.is_one_scene
-            else k.counted(len(scoring.data.images), "image")
-        )
+        images = k.counted(len(scoring.data.images), "image")
+        where = state.scene.title if state.is_one_scene else images
         line = (
             f"{where}: mAP {scoring.result.mean_ap:.4f} at IoU {state.iou_threshold:.2f}, "
             f"{state.method}{', +1 pixel' * state.plus_one}"

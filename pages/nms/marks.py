@@ -4,9 +4,8 @@ from functools import partial
 
 import numpy as np
 
-from detection_core import Detections
-from detection_core.boxes import Ints
-from detection_core.overlap import overlap
+from detection_core import Detections, pairwise_iou
+from detection_core.boxes import Bools, Ints
 from stage import kit as k
 
 from .reasons import Reasons, in_full
@@ -76,34 +75,40 @@ def candidate_marks(
                 front=bool(kept[row]) and not few,
             )
         )
+    return marks, _legend(reasons, index, shown, rows, opacity > 0)
 
-    legend = []
+
+def _legend(
+    reasons: Reasons, index: int, shown: set[str], outlined: Ints, in_cloud: Bools
+) -> list[k.Node]:
+    """`shown` holds the states that the outlined boxes are in."""
+    result = reasons.result
+    found, step = result.detections, result.steps[index]
+    few, legend = len(found) <= FEW, []
     if "kept" in shown:
         legend.append(_kept_key("kept: #, class, score" if step.best is None else "kept"))
     if step.best is not None:
         legend.append(k.key("fill", "just picked", k.INTERSECTION))
     if "open" in shown:
         text = "candidate: #, class, score" if few else "candidate that passes"
-        plain = step.kind != "start" or not (few or result.passed[rows].all())
+        plain = step.kind != "start" or not (few or result.passed[outlined].all())
         legend.append(k.key("dashed", "undecided" if plain else text))
     if faded_states := sorted(shown & {"dropped", "waiting"}):
         legend.append(k.key("faded", " or ".join(faded_states)))
-    if (in_cloud := opacity > 0).any():
+    if in_cloud.any():
         low = f"score < {in_full(result.rule.score_threshold)}"
         legend.append(k.key("thin", "the rest" if result.passed[in_cloud].any() else low))
     if step.kind == "start" and not few:  # no tag names the classes yet
         classes = np.unique(found.class_id).tolist()
-        names = {each: reasons.names[each] for each in classes if len(classes) <= 3}
-        legend += [k.key("dot", name[:14], k.class_colour(each)) for each, name in names.items()]
-    return marks, legend
+        for each in classes if len(classes) <= 3 else ():
+            legend.append(k.key("dot", k.shortened(reasons.names[each], 14), k.class_colour(each)))
+    return legend
 
 
 def _crowded(found: Detections, rows: Ints) -> set[int]:
     """Those that lie on another of their class, where there is room only for short tags."""
     xyxy, class_id = found.xyxy[rows], found.class_id[rows]
-    near = (overlap(xyxy.T[:, :, None], xyxy.T[:, None]).iou > 0.3) & (
-        class_id == class_id[:, None]
-    )
+    near = (pairwise_iou(xyxy, xyxy) > 0.3) & (class_id == class_id[:, None])
     return set(rows[near.sum(axis=1) > 1].tolist())
 
 

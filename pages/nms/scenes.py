@@ -59,18 +59,5 @@ FULL = BUSY_STREET.but(
 # DETR's real answer would leave NMS nothing to do.
 CITRUS, *PHOTOS = (k.with_detr(photo, reading="unattended") for photo in k.library.DETECTED)
 
-SCENES: list[k.Settings] = [
-    {"scene": scene}
-    for scene in (
-        BUSY_STREET,
-        ONE_CAR,
-        RIDER_SCENE,
-        CROWD,
-        CHAIN,
-        NESTED,
-        FULL,
-        TWENTY,
-        CITRUS,
-        *PHOTOS,
-    )
-]
+STREETS = BUSY_STREET, ONE_CAR, RIDER_SCENE, CROWD, CHAIN, NESTED, FULL, TWENTY
+SCENES: list[k.Settings] = [{"scene": scene} for scene in (*STREETS, CITRUS, *PHOTOS)]
