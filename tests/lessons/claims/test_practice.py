@@ -7,6 +7,7 @@ import pytest
 from detection_core.exercises import sheet
 from pages.practice import LESSON
 from pages.practice.state import BLANK, Attempt
+from stage.drawing.glossary import MEANINGS
 from stage.drawing.painter import Painter
 
 from ..conftest import text_of, walk
@@ -29,6 +30,10 @@ def on_exercise(visit, place):
 
 def buttons(client):
     return [text_of(node) for node in client.nodes("panel") if node[0] == "button"]
+
+
+def test_the_glossary_counts_a_sheets_exercises(visit):
+    assert (len(visit("practice").state.tasks), "ten exercises" in MEANINGS["Sheet"]) == (10, True)
 
 
 def test_the_iou_on_the_tag_decides_the_verdict():
