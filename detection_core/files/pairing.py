@@ -135,7 +135,8 @@ def _home(found: Pairing, key: str, fits: list[list[Image]]) -> str:
     text = f"{key}: several folders have images of these names. Which is it about?"
     options = {home or ".": home or "the top folder" for home in counts}
     usual = (likely[0] or ".") if len(likely) == 1 else ""
-    return found.brought.decisions.decide(f"folder:{key}", text, options, usual).strip(".")
+    answer = found.brought.decisions.decide(f"folder:{key}", text, options, usual)
+    return "" if answer == "." else answer
 
 
 def _attach_pictures(found: Pairing) -> None:

@@ -186,6 +186,12 @@ def test_names_that_repeat_across_splits():
     assert list(question(files | yolo("found", 0.9)).options) == ["train/labels", "valid/labels"]
 
 
+@pytest.mark.parametrize("start", ["./", "../set/"])
+def test_names_that_repeat_under_a_relative_path(start):
+    files = yolo(f"{start}train/labels") | yolo(f"{start}valid/labels")
+    assert mean_ap(files | yolo(f"{start}found/val", 0.9)) == 1
+
+
 def test_predictions_saved_without_scores_are_asked_about():
     files = yolo("labels") | yolo("found")
     assert mean_ap(files, **{question(files).key: "second predicts"}) == 1
