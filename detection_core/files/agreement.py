@@ -3,8 +3,6 @@
 from collections import Counter
 from dataclasses import replace
 
-import numpy as np
-
 from .classes import classes_of, shown
 from .overlaps import one_to_one, overlapping_labels
 from .pairing import Pairing
@@ -53,7 +51,9 @@ def check_classes(found: Pairing, ask: bool) -> None:
         problem = (
             f"{'Most' if differ else 'Some'} of its classes ({listed(file.labels)}) match none "
             f"of the true classes ({true_names})."
-        ) + " A names file would say what the numbers mean." * any(numbered)
+        )
+        if any(numbered):
+            problem += " A names file would say what the numbers mean."
         pairs = _paired_by_overlap(found, key, own, true)
         options = {"overlap": f"pair them by overlap: {shown(file.labels, pairs)}"} if pairs else {}
         options |= {"keep": "they are different classes"}
@@ -66,7 +66,7 @@ def check_classes(found: Pairing, ask: bool) -> None:
             case "leave":
                 del found.files[key]
             case _ if differ and len(options) == 1:
-                found.files[key] = replace(file, remarks=(*file.remarks, problem))
+                found.files[key] = file.with_remark(problem)
 
 
 def _paired_by_overlap(found: Pairing, key: str, own: set[str], true: set[str]) -> dict[str, str]:
@@ -82,7 +82,7 @@ def _paired_by_overlap(found: Pairing, key: str, own: set[str], true: set[str]) 
 
 def _counts(file: BoxFile) -> Counter[str]:
     counts = Counter[str]()
-    for label, count in zip(file.labels, np.bincount(file.label).tolist(), strict=False):
+    for label, count in file.label_counts():
         counts[fold(label)] += count
     return counts
 

@@ -112,9 +112,9 @@ def _sizes(
     found: Pairing, subjects: list[Subject], images: dict[str, Ints]
 ) -> tuple[list[Size], list[int], list[int]]:
     """Each image's size, then those whose size is a guess from boxes in pixels, or made up."""
-    reach, in_fractions = np.full((len(subjects) + 1, 2), -np.inf), set[int]()
     if all(subject.size for subject in subjects):
         return [subject.size for subject in subjects if subject.size], [], []
+    reach, in_fractions = np.full((len(subjects) + 1, 2), -np.inf), set[int]()
     for key, file in found.files.items():
         if file.in_fractions:
             in_fractions |= set(np.unique(images[key]).tolist())

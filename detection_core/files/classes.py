@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
-
 from .overlaps import one_to_one, overlapping_labels
 from .pairing import Pairing
 from .paths import fold
@@ -41,14 +39,14 @@ def _named(file: BoxFile, reading: Reading) -> BoxFile:
 
 def _chosen_reading(found: Pairing, key: str) -> Reading:
     file = found.files[key]
-    if file.format.startswith("YOLO") and file.beside:
+    if file.is_yolo and file.beside:
         options = [_by_names_file(key, file, file.beside)]
     else:
         options = _distinct(_readings(found, file), file.labels)
     if len(options) < (1 if file.scored else 2):
         return next(iter(options), Reading("", {}))
     pairs = overlapping_labels(found, key)
-    counts = dict(zip(file.labels, np.bincount(file.label).tolist(), strict=False))
+    counts = dict(file.label_counts())
 
     def boxes_named(reading: Reading) -> int:
         return sum(count for label, count in counts.items() if label in reading.names)
@@ -113,7 +111,7 @@ def _readings(found: Pairing, file: BoxFile) -> Iterator[Reading]:
     """The usual one comes first."""
     others = [other for other in found.files.values() if other.scored != file.scored and len(other)]
     declared = [each for other in others for each in (other.declares, other.beside) if each]
-    is_yolo, is_results = file.format.startswith("YOLO"), file.format == RESULTS
+    is_yolo, is_results = file.is_yolo, file.format == RESULTS
     own = [file.beside] if file.beside else []
     lists = [*declared, *own] if is_results else [*own, *declared]
     # Ultralytics counts from 1 in its JSON, and from 0 in its text files.
@@ -129,15 +127,12 @@ def _readings(found: Pairing, file: BoxFile) -> Iterator[Reading]:
         return
     if len(spelt) == len(file.labels) == 1 and file.labels[0] in ("0", "1"):
         yield Reading("the one true class", {file.labels[0]: min(spelt)})
-    for truth in (other for other in others[:1] if other.numbered):
-        beside_yolo = truth.format.startswith("YOLO")
-        shifts = (
-            (0,)
-            if is_yolo and beside_yolo
-            else (-1, 0)
-            if is_results and beside_yolo
-            else (0, -1, 1)
-        )
+    if others and others[0].numbered:
+        shifts = [0, -1, 1]
+        if others[0].is_yolo and is_yolo:
+            shifts = [0]
+        elif others[0].is_yolo and is_results:
+            shifts = [-1, 0]
         for shift in (each for each in shifts if min(map(int, file.labels)) + each >= 0):
             meaning = f"the truth's numbers{f' {-shift:+}' if shift else ''}"
             yield Reading(meaning, {label: str(int(label) + shift) for label in file.labels})
@@ -152,6 +147,6 @@ def classes_of(file: BoxFile, used: Sequence[str] = ()) -> list[str]:
     """Those that it declares, then those that it uses, in the order of `used` if that is given."""
     names = file.declares or file.beside
     declared = names.order if names else []
-    if file.numbered and file.format.startswith("YOLO"):
+    if file.numbered and file.is_yolo:
         declared = [str(n) for n in range(max(map(int, file.labels), default=-1) + 1)]
     return list(dict.fromkeys([*declared, *used, *file.labels]))

@@ -13,7 +13,7 @@ from .building import build, unique_names
 from .classes import name_classes
 from .dataset import Dataset
 from .finding import Finder
-from .pairing import Pairing, Subject, pair
+from .pairing import Pairing, pair
 from .questions import WhichImageError
 from .rows import BoxFile, Image
 
@@ -94,7 +94,7 @@ def gather_all(files: Files) -> Gathered:
     check_images(found)
     name_classes(found)
     check_classes(found, ask=True)
-    described = found.covered(scored=False) | found.covered(scored=True)
+    described = found.described()
     chosen = [at for at, each in enumerate(found.subjects) if at in described or each.picture]
     return Gathered(build(found, _to_score(found, _in_split(found, chosen))), found)
 
@@ -104,17 +104,9 @@ def gather_labelled(files: Files) -> Gathered:
     found = pair(files)
     _join_nameless(found)
     shown = {subject.picture for subject in found.subjects}
-    found.subjects += [
-        Subject(
-            Image(paths.base(path), source=path),
-            False,
-            size,
-            path,
-            paths.split_of(paths.folder(path)),
-        )
-        for path, size in files.pictures.items()
-        if path not in shown and not paths.is_run(path)
-    ]
+    for path in files.pictures:
+        if path not in shown and not paths.is_run(path):
+            found.add_picture(path, labelled=False)
     found.files = {key: file for key, file in found.files.items() if not file.scored}
     name_classes(found)
     chosen = [at for at, subject in enumerate(found.subjects) if subject.picture]
@@ -134,7 +126,7 @@ def _join_nameless(found: Pairing) -> None:
             pictured = {at for at in others if found.subjects[at].picture and len(pictures) == 1}
             if len(fits := pictured or others) == 1 and not own.picture:
                 found.move(key, min(fits))
-    described = found.covered(scored=False) | found.covered(scored=True)
+    described = found.described()
     if len(described) == len(pictures) == 1 and not any(each.picture for each in found.subjects):
         subject = found.subjects[min(described)]
         [(subject.picture, subject.size)] = pictures.items()
@@ -184,9 +176,11 @@ def size_remarks(found: Pairing) -> dict[str, str]:
     remarks = {}
     for key, file in found.files.items():
         for image, at in zip(file.images, found.subject_of[key].tolist(), strict=True):
-            subject = found.subjects[at] if at >= 0 else None
-            size = subject and (found.brought.pictures.get(subject.picture) or subject.size)
-            if subject and image.size and not file.in_fractions and tuple(size or ()) != image.size:
+            if at < 0 or not image.size or file.in_fractions:
+                continue
+            subject = found.subjects[at]
+            size = found.brought.pictures.get(subject.picture) or subject.size
+            if tuple(size or ()) != image.size:
                 width, height = image.size
                 whose = f" for {paths.base(subject.name)}" * (len(file.images) > 1)
                 remarks[key] = f"It was made for {width:g} × {height:g} px{whose}: check the boxes."

@@ -1,8 +1,7 @@
 """Which images the files describe between them, and which picture shows each."""
 
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -12,6 +11,8 @@ from .brought import Files
 from .finding import Finder, best, nearness, place_of
 from .rivals import settle_rivals
 from .rows import BoxFile, Image
+
+_FEW_FILES = 100  # with more, it is too slow to index the subjects again after each
 
 
 @dataclass
@@ -47,6 +48,10 @@ class Pairing:
     def covered(self, scored: bool) -> set[int]:
         return {at for key in self.keys(scored) for at in self.subject_of[key].tolist()} - {-1}
 
+    def described(self) -> set[int]:
+        """The subjects that any file speaks of."""
+        return self.covered(scored=False) | self.covered(scored=True)
+
     def scales(self, unknown: Size) -> Floats:
         """For each subject, what turns corners from fractions to pixels."""
         return np.tile(np.reshape([each.size or unknown for each in self.subjects], (-1, 2)), 2)
@@ -58,14 +63,19 @@ class Pairing:
         self.subjects.append(Subject(image, labelled))
         return len(self.subjects) - 1
 
+    def add_picture(self, path: str, labelled: bool) -> None:
+        """One that no file speaks of."""
+        image, size = Image(paths.base(path), source=path), self.brought.pictures[path]
+        self.subjects.append(Subject(image, labelled, size, path, _folder_split(path)))
+
     def move(self, key: str, at: int) -> None:
         """Give a file that is about one image to another subject."""
         old, new = self.subjects[self.subject_of[key][0]], self.subjects[at]
         new.size, new.labelled = new.size or old.size, new.labelled or old.labelled
         self.subject_of[key][:] = at
         if old is not new and paths.is_picture(old.image.name):
-            file, remark = self.files[key], f"It names {old.name}, and was taken for {new.name}."
-            self.files[key] = replace(file, remarks=(*file.remarks, remark))
+            remark = f"It names {old.name}, and was taken for {new.name}."
+            self.files[key] = self.files[key].with_remark(remark)
 
 
 def pair(brought: Files) -> Pairing:
@@ -78,12 +88,12 @@ def pair(brought: Files) -> Pairing:
             places[np.isin(places, found.subject_of[key])] = -1
     _attach_pictures(found)
     # To YOLO, a picture with no label file shows no objects.
-    if any(files[key].format.startswith("YOLO") for key in found.keys(scored=False)):
+    if any(files[key].is_yolo for key in found.keys(scored=False)):
         _add_spare_pictures(found, labelled=True)
     finder = found.finder()
     for key in found.keys(scored=True):
         _place(found, key, finder)
-        if len(found.subjects) > len(finder.images) and len(files) < 100:
+        if len(found.subjects) > len(finder.images) and len(files) < _FEW_FILES:
             finder = found.finder()
     _attach_pictures(found)
     if not found.keys(scored=False):
@@ -147,9 +157,9 @@ def _attach_pictures(found: Pairing) -> None:
 
     def fitting(image: Image) -> list[int]:
         place = place_of(image)
-        splits = ("", paths.split_of(place))
         fits = finder.by_name(image)
-        fits = [at for at in fits if not splits[1] or _folder_split(pictures[at]) in splits]
+        if split := paths.split_of(place):
+            fits = [at for at in fits if _folder_split(pictures[at]) in ("", split)]
         return best(fits, lambda at: nearness(place, paths.folder(pictures[at])))[:1]
 
     images = [subject.image for subject in bare]
@@ -167,15 +177,13 @@ def _add_spare_pictures(found: Pairing, labelled: bool) -> None:
     """Those in a folder where others are the set's. So a run's charts stay out of it."""
     taken = {subject.picture for subject in found.subjects} - {""}
     folders = {paths.folder(path) for path in taken if not (labelled and paths.is_run(path))}
-    for path, size in found.brought.pictures.items():
+    for path in found.brought.pictures:
         if path not in taken and (paths.folder(path) in folders or not found.files):
-            found.subjects.append(
-                Subject(Image(paths.base(path), source=path), labelled, size, path)
-            )
+            found.add_picture(path, labelled)
 
 
 def _tell_splits(found: Pairing) -> None:
-    lists: Mapping[str, set[str]] = found.brought.split_lists
+    lists = found.brought.split_lists
     listed = {key: paths.split_of(paths.base(path)) for path in lists for key in lists[path]}
     for subject in found.subjects:
         places = _home_of(subject.image), paths.folder(subject.picture)

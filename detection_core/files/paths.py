@@ -59,7 +59,7 @@ def is_run(path: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def split_of(path: str) -> str:
-    """ "train", "valid", "test" or ""."""
+    """The last split that it names: "train", "valid", "test" or ""."""
     found = _SPLIT.findall(_RUN.sub("", path.lower()))
     return found[-1].replace("val", "valid") if found else ""
 

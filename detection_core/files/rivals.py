@@ -29,14 +29,16 @@ def settle_rivals(files: Files) -> Settled:
             few = 2 * shared <= min(len(images), len(files[other].images))
             if other not in found.used or few or (len(splits) == 2 and "" not in splits):
                 continue
-            match answer := _answer(files, other, key):
+            match _answer(files, other, key):
                 case "first":
                     del found.used[key]
                 case "second":
                     del found.used[other]
-                case "both" | "corrects":
+                case "both":
                     found.adding.add(key)
-                    found.correcting.update([key] * (answer == "corrects"))
+                case "corrects":
+                    found.adding.add(key)
+                    found.correcting.add(key)
                 case "first predicts":
                     found.used[other] = files[other].as_role(scored=True)
                 case "second predicts":

@@ -84,13 +84,23 @@ class BoxFile:
     def scored(self) -> bool:
         return self.score is not None
 
+    @property
+    def is_yolo(self) -> bool:
+        return self.format.startswith("YOLO")
+
+    def label_counts(self) -> Iterable[tuple[str, int]]:
+        return zip(self.labels, np.bincount(self.label).tolist(), strict=False)
+
+    def with_remark(self, remark: str) -> "BoxFile":
+        return replace(self, remarks=(*self.remarks, remark))
+
     def as_role(self, scored: bool) -> "BoxFile":
         """As predictions or as truth. Predictions that have no score get 1."""
         if scored == self.scored:
             return self
+        file = replace(self, score=np.ones(len(self)) if scored else None)
         remark = "It has no scores, so each counts as 1." if scored else "Its scores are not used."
-        remarks = (*self.remarks, remark) if len(self) else self.remarks
-        return replace(self, score=np.ones(len(self)) if scored else None, remarks=remarks)
+        return file.with_remark(remark) if len(self) else file
 
 
 def factorised(values: Sequence[T], known: Iterable[T] = ()) -> tuple[list[T], Ints]:

@@ -89,13 +89,10 @@ def read_instances(content: dict[str, Any], context: Context) -> BoxFile:
         return read_results(_entries(content, "annotations"), context)
     images = {}
     for entry in _by_id(_entries(content, "images")):
-        image_id, size = (
-            _text(entry.get("id")),
-            stated_size(entry.get("width"), entry.get("height")),
-        )
-        images[image_id] = Image(
-            str(entry.get("file_name") or image_id), size, _id(entry.get("id"))
-        )
+        image_id = _text(entry.get("id"))
+        name = str(entry.get("file_name") or image_id)
+        size = stated_size(entry.get("width"), entry.get("height"))
+        images[image_id] = Image(name, size, _id(entry.get("id")))
     entries = _entries(content, "annotations")
     ids, id_at = _texts(entries, "image_id")
     every_id, place = factorised(ids, images)

@@ -112,9 +112,8 @@ def _guessed_heading(text: str, context: Context) -> Heading:
         layouts = _LAYOUTS.get(kinds)
         if not layouts:
             raise ValueError(f"no header row found. {EXPECTED}")
-        options = {layout: layout.replace(" ", ", ") for layout in layouts} | {
-            "none": "none of these"
-        }
+        options = {layout: layout.replace(" ", ", ") for layout in layouts}
+        options["none"] = "none of these"
         question = f"it has no header row. {EXPECTED}. Which does it have?"
         layout = context.decide("header", question, options)
         if layout == "none":

@@ -8,14 +8,14 @@ from itertools import islice
 from .. import paths
 from ..rows import MAX_LINES, MAX_ROWS, Image, check_count, check_values
 
-_LINE = re.compile(r"[^\s#][^\r\n]*")
-_LINE_OR_REMARK = re.compile(r"\S[^\r\n]*")
+_LINE = re.compile(r"\S[^\r\n]*")
+_REMARK = re.compile(r"(?m)^[ \t]*#.*|[ \t]# .*")
 _TITLE_ROWS = 50
 
 
 def first_lines(text: str, count: int = 5) -> list[str]:
-    lines = (line[0] for line in _LINE_OR_REMARK.finditer(text[:100_000]))
-    return [line[:20_000] for line in islice(filter(_LINE.match, lines), count)]
+    lines = (line[0][:20_000] for line in _LINE.finditer(text[:100_000]))
+    return list(islice((line for line in lines if not line.startswith("#")), count))
 
 
 def check_lines(text: str) -> None:
@@ -41,9 +41,7 @@ class Lines:
         check_values(sum(max(map(text.count, " \t,;")) for text in texts.values()))
         found = Lines(list(texts))
         for at, text in enumerate(texts.values()):
-            lines = (
-                re.sub(r"(?m)^[ \t]*#.*|[ \t]# .*", "", text) if "#" in text else text
-            ).splitlines()
+            lines = (_REMARK.sub("", text) if "#" in text else text).splitlines()
             numbers = [number for number, line in enumerate(lines, 1) if line.strip(" \t,;")]
             found.text += [lines[number - 1] for number in numbers]
             found.file += [at] * len(numbers)

@@ -9,27 +9,19 @@ from .. import paths
 from ..rows import MAX_CLASSES, NameList, NotLabels
 
 MAX_YAML_BYTES = 500_000
-_NAMES_STEM = re.compile(r"class|(?<!file)(?<!file_)(?<!image_)name|label|categor")
+_NAMES_STEM = re.compile(r"(?<!file)(?<!file_)(?<!image_)name|label|categor")
 _NOT_NAMES_STEM = re.compile(r"readme|image|train|val|test")
 _VOC_LABEL = re.compile(r"#.*|[^:]+:[\d,]*:[^:]*:[^:]*")  # in CVAT's labelmap.txt
 _OPEN_IMAGES_ROW = re.compile(r"\s*(LabelName,DisplayName\s+)?/m/\w+,[^,\n]")
 
 
-def is_called_names(path: str) -> bool:
-    stem = paths.stem(path).lower()
-    if paths.suffix(path) in (".names", ".labels"):
-        return True
-    return paths.suffix(path) == ".txt" and bool(
-        _NAMES_STEM.search(stem) and ("class" in stem or not _NOT_NAMES_STEM.search(stem))
-    )
+def is_called_names(stem: str) -> bool:
+    return bool("class" in stem or (_NAMES_STEM.search(stem) and not _NOT_NAMES_STEM.search(stem)))
 
 
 def read_names(text: str, path: str) -> NameList:
-    names = [
-        line.strip()
-        for line in re.split("[\r\n]+", text, maxsplit=10 * MAX_CLASSES)
-        if line.strip()
-    ]
+    lines = re.split("[\r\n]+", text, maxsplit=10 * MAX_CLASSES)
+    names = [line.strip() for line in lines if line.strip()]
     if names and all(_VOC_LABEL.fullmatch(name) for name in names):
         names = [
             name.partition(":")[0] for name in names if not name.startswith(("#", "background:"))

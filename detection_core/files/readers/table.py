@@ -66,16 +66,16 @@ def read_table(table: Table, context: Context) -> BoxFile:
     flags = (flags_of(cells[flag]) if flag in cells else None for flag in ("crowd", "difficult"))
     found = box_file(table.format, table.where, images, image, labels, xyxy, score, *flags)
 
-    unread = _unread(table, header)
+    unread, in_fractions = _unread(table, header), are_fractions(xyxy)
     remarks = [f"Columns left unread: {listed(unread, 8)}."] * bool(unread)
-    remarks += ["Coordinates were read as fractions of the picture."] * are_fractions(xyxy)
+    remarks += ["Coordinates were read as fractions of the picture."] * in_fractions
     numbered = "class" in cells and all(re.fullmatch(r"\d+(\.0)?", each) for each in found.labels)
     by_id = key_of(header.get("image", "")) == "imageid"
     return replace(
         found,
         labels=[each.removesuffix(".0") if numbered else each for each in found.labels],
         numbered=numbered,
-        in_fractions=are_fractions(xyxy),
+        in_fractions=in_fractions,
         known_by="guess" if not any(cells.get("image", ())) else "id" if by_id else "name",
         declares=None if numbered else _numbers_of_classes(cells, labels, context),
         remarks=tuple(remarks),
@@ -126,19 +126,19 @@ def _unread(table: Table, header: Header) -> list[str]:
 def _with_answers(table: Table, header: Header, context: Context) -> Header:
     """Ask, where a column of an unknown name could be the missing score or class."""
     for column in ("score", "class"):
-        fitting = [
-            title
-            for title in _unread(table, header)
-            for cells in [[cell for cell in table.columns[title][:1000] if cell.strip()]]
-            if (column == "score")
-            == (all(map(_FRACTION.fullmatch, cells)) and not all(map(str.isdecimal, cells)))
-        ]
+        fitting = [t for t in _unread(table, header) if _could_be(table.columns[t]) == column]
         if column not in header and fitting:
             options = {title: title for title in fitting[:20]} | {"none": "none of them"}
             text = f"no column is called {column}. Is it one of these: {listed(fitting)}?"
             title = context.decide(column, text, options)
             header = header | {column: title} if title in fitting else header
     return header
+
+
+def _could_be(column: Sequence[str]) -> str:
+    cells = [cell for cell in column[:1000] if cell.strip()]
+    fractions = all(map(_FRACTION.fullmatch, cells)) and not all(map(str.isdecimal, cells))
+    return "score" if fractions else "class"
 
 
 def _texts(cells: Sequence[str]) -> list[str]:

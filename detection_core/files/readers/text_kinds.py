@@ -16,7 +16,7 @@ _SPLIT_LISTS = ("train", "val", "valid", "validation", "test")
 def kind_of(path: str, text: str, of_a_picture: bool) -> Kind:
     first, stem = first_lines(text), paths.stem(path).lower()
     is_side_file = bool(_SIDE_FILE.fullmatch(stem)) and not of_a_picture
-    is_names, is_split = names.is_called_names(path), stem in _SPLIT_LISTS
+    is_names, is_split = names.is_called_names(stem), stem in _SPLIT_LISTS
     if not first:
         return "other" if (is_side_file or is_names or is_split) and not of_a_picture else "empty"
     # Class names can be numbers too, such as the road sign 5.19.1.

@@ -30,7 +30,7 @@ def _score(entry: Entry, where: str) -> float | None:
 def with_shapes_left_out(found: BoxFile, shapes: int) -> BoxFile:
     left_out = shapes - len(found)
     remark = f"Left out, as points, lines or masks: {left_out:,} of its shapes."
-    return replace(found, remarks=(remark,)) if left_out else found
+    return found.with_remark(remark) if left_out else found
 
 
 def read_labelme(content: Entry, context: Context) -> BoxFile:
@@ -132,7 +132,7 @@ def read_via_table(columns: dict[str, Sequence[str]], context: Context) -> BoxFi
 def _via(images: list[Image], regions: list[tuple[int, Entry, Entry]], context: Context) -> BoxFile:
     keys = {key: key for _, _, attributes in regions for key in attributes}
     usual = next((key for key in keys if key.lower() in ("label", "class", "name")), "")
-    key = keys and context.decide("class", "which VIA attribute is the class?", keys, usual)
+    key = context.decide("class", "which VIA attribute is the class?", keys, usual) if keys else ""
     rows = []
     for index, (at, shape, attributes) in enumerate(regions, 1):
         where = f"region {index}"
@@ -146,8 +146,6 @@ def _via(images: list[Image], regions: list[tuple[int, Entry, Entry]], context: 
             xyxy = [x - radius, y - radius, x + radius, y + radius]
         else:
             continue
-        label = attributes.get(key or "") or "object"  # a tick box gives {name: true}
-        rows.append(
-            Row(where, at, (min(label) if type(label) is dict else str(label)).strip(), xyxy)
-        )
+        label = attributes.get(key) or "object"  # a tick box gives {name: true}
+        rows.append(Row(where, at, _label(min(label) if type(label) is dict else label), xyxy))
     return with_shapes_left_out(from_rows("VIA", images, rows), len(regions))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...boxes import Bools, Floats, Ints, cxcywh_to_xyxy
+from ...boxes import Bools, Floats, Ints, cxcywh_to_xyxy, xyxy_to_cxcywh
 from ..rows import MAX_CLASSES, BoxFile, box_file, numbers, refuse_any
 from .context import Context
 from .lines import Lines
@@ -68,12 +68,8 @@ def read_yolo(lines: Lines, keypoints: int, score_column: str, context: Context)
     refuse_any(
         (xyxy[:, :2] > xyxy[:, 2:]).any(axis=1), where, "the width and height cannot be negative"
     )
-    extent = np.c_[xyxy[:, :2] + xyxy[:, 2:], 2 * (xyxy[:, 2:] - xyxy[:, :2])] / 2
-    refuse_any(
-        (abs(extent) >= 2).any(axis=1),
-        where,
-        "YOLO's numbers are fractions of the picture, not pixels",
-    )
+    in_pixels = (abs(xyxy_to_cxcywh(xyxy)) >= 2).any(axis=1)
+    refuse_any(in_pixels, where, "YOLO's numbers are fractions of the picture, not pixels")
     labels = np.array([str(n) for n in range(int(ids.max(initial=0)) + 1)], object)
     found = box_file(
         form, where, lines.images, lines.file, labels[ids.astype(int)].tolist(), xyxy, score
