@@ -81,9 +81,9 @@ def move_anchors(shapes: Floats, now: Fit) -> Floats:
     anchors = now.anchors.copy()
     for a in np.flatnonzero(now.counts):
         anchors[a] = shapes[now.choice == a].mean(axis=0)
-    for a in np.flatnonzero(now.counts == 0) if len(shapes) else ():
+    for a in np.flatnonzero(now.counts == 0):
         iou = fit(shapes, anchors).iou
-        if not np.isclose(iou.min(), 1):  # else no box needs it
+        if not np.allclose(iou, 1):  # else no box needs it
             anchors[a] = shapes[iou.argmin()]
     return anchors
 

@@ -43,7 +43,8 @@ def cheapest_assignment(cost: ArrayLike) -> Assignment:
     if predictions >= objects:
         return _totalled(cost, hungarian(cost))
     prediction_of = hungarian(cost.T)  # too few to go round, so the predictions choose
-    return _totalled(cost, np.argsort(prediction_of)[objects - predictions :])
+    object_of = np.argsort(prediction_of)[objects - predictions :]  # past the -1s
+    return _totalled(cost, object_of)
 
 
 def hungarian(cost: Floats) -> Ints:

@@ -38,29 +38,37 @@ class Confusion:
         After `classes` come one row and column for all other classes, then one for nothing.
         """
         size = len(classes) + 2
-        place = np.full(
-            max(self.true.max(initial=0), self.predicted.max(initial=0), *classes) + 2, size - 2
-        )
+        highest = max(self.true.max(initial=0), self.predicted.max(initial=0), *classes)
+        place = np.full(highest + 2, size - 2)  # by class id; the last is for NOTHING
         place[[*classes, NOTHING]] = [*range(len(classes)), size - 1]
         cells = place[self.true] * size + place[self.predicted]
         return np.bincount(cells, minlength=size * size).reshape(size, size)
 
 
 def confusion_matrix(result: Evaluation, score_threshold: float = 0) -> Confusion:
-    """Hits keep their objects. Then false alarms take the missed objects of other classes.
+    """Hits keep their objects. Then false alarms take missed ones of other classes.
 
-    So the diagonal adds up to TP, the rest of the classes' columns to FP, and of their rows to FN.
+    So the diagonal adds up to TP, the rest of the classes' columns to FP, and of
+    their rows to FN.
     """
     boxes, passing = result.boxes, result.passing(score_threshold)
-    counts = ~result.ignored & (np.arange(len(result.hit)) < passing)
-    missed = result.missed_by(passing)
-    free = (counts & ~result.hit)[boxes.detection] & missed[boxes.target] & ~boxes.same_class
-    claim = np.where(result.hit, result.claim, coco_claims(boxes, result.iou_threshold, free))
+    counted = ~result.ignored & (np.arange(len(result.hit)) < passing)
+    false_alarm, missed = counted & ~result.hit, result.missed_by(passing)
+    free = false_alarm[boxes.detection] & missed[boxes.target] & ~boxes.same_class
+    mix_up = coco_claims(boxes, result.iou_threshold, free)
+    claim = np.where(result.hit, result.claim, mix_up)
 
-    rank = np.flatnonzero(counts)
-    target = np.append(boxes.target, NOTHING)[claim[rank]]
-    missed[target[target >= 0]] = False
+    # An entry for each detection, then one for each object that is still missed.
+    rank = np.flatnonzero(counted)
+    target = _or_nothing(boxes.target, claim[rank])
+    missed[target[target != NOTHING]] = False
     rank = np.append(rank, np.full(missed.sum(), NOTHING))
     target = np.append(target, np.flatnonzero(missed))
-    predicted = np.append(boxes.ranked.class_id, NOTHING)[rank]
-    return Confusion(rank, target, predicted, np.append(boxes.objects.class_id, NOTHING)[target])
+    predicted = _or_nothing(boxes.ranked.class_id, rank)
+    true = _or_nothing(boxes.objects.class_id, target)
+    return Confusion(rank, target, predicted, true)
+
+
+def _or_nothing(values: Ints, rows: Ints) -> Ints:
+    """values[rows], where the row -1 gives NOTHING."""
+    return np.append(values, NOTHING)[rows]

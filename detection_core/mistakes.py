@@ -65,6 +65,7 @@ def find_mistakes(result: Evaluation) -> Mistakes:
     kind = np.select(conditions, kinds, Mistake.BACKGROUND)
     pair = np.select(conditions, pairs, -1)
 
+    # Of the boxes that nearly find a missed object, the best-scoring can be mended.
     near = np.flatnonzero((kind == Mistake.POOR_OVERLAP) | (kind == Mistake.WRONG_CLASS))
     near = near[result.missed[boxes.target[pair[near]]]]
     nearly_found, best = np.unique(boxes.target[pair[near]], return_index=True)

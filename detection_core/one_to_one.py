@@ -39,11 +39,11 @@ def pair_costs(found: Detections, objects: Objects, image_size: Size) -> PairCos
 
 def copied(found: Detections, assignment: Assignment) -> Ints:
     """For each prediction told "no object", the paired one that it nearly copies, or else -1."""
+    if not len(found):
+        return np.zeros(0, int)
     paired = assignment.object_of != NO_OBJECT
     rivals = ~paired[:, None] & paired & (found.class_id[:, None] == found.class_id)
     iou = pairwise_iou(found.xyxy, found.xyxy) * rivals
-    if not len(found):
-        return np.zeros(0, int)
     return np.where(iou.max(axis=1) >= NEAR_COPY, iou.argmax(axis=1), -1)
 
 

@@ -82,10 +82,8 @@ def draw_the_box(random: Random) -> Exercise:
 def encode_an_object(random: Random) -> Exercise:
     grid = Grid(4, SIZE)
     across, down = map(int, grid.cell_xyxy(0, 0)[2:])
-    cx, cy = (
-        across * random.randint(1, 2) + random.choice([40, 60, 140, 160]),
-        2 * down + random.choice([50, 75, 100, 150]),
-    )
+    cx = across * random.randint(1, 2) + random.choice([40, 60, 140, 160])
+    cy = 2 * down + random.choice([50, 75, 100, 150])
     w, h = random.choice([240, 280, 300]), random.choice([100, 125])
     scene = dressed(random, [cxcywh_to_xyxy([cx, cy, w, h]).tolist()], [1])
     encoding = encode(scene.objects, grid)
@@ -130,19 +128,8 @@ def encode_an_object(random: Random) -> Exercise:
 
 def compute_a_loss(random: Random) -> Exercise:
     y = np.array([1, 0.4, 0.7, 0.4, 0.3, 0, 1, 0])
-    y_hat = y + [
-        random.choice(errors)
-        for errors in (
-            [-0.4, -0.3],
-            [0.1, 0.2],
-            [-0.1, 0],
-            [0, 0.1],
-            [0],
-            [0.1, 0.2],
-            [-0.3, -0.2],
-            [0],
-        )
-    ]
+    slips = [-0.4, -0.3], [0.1, 0.2], [-0.1, 0], [0, 0.1], [0], [0.1, 0.2], [-0.3, -0.2], [0]
+    y_hat = y + [random.choice(each) for each in slips]
     true, guess = cxcywh_to_xyxy(to_pixels([y[1:5], y_hat[1:5]], SIZE))
     present = random.random() < 0.6
     label = y * present

@@ -12,9 +12,10 @@ from ..evaluation import evaluate
 from ..overlap import Overlap, overlap, ratio
 from ..street import CLASS_NAMES
 from ..suppression import nms
+from ..suppression_record import Suppression
 from .marking import Exercise, Test, dressed, near
 
-COURSE_SCORE, COURSE_IOU = 0.6, 0.5
+COURSE_SCORE, COURSE_IOU = 0.6, 0.5  # the defaults of `nms`
 LOWEST_IOU, HIGHEST_IOU = 0.46, 0.54
 
 
@@ -86,15 +87,8 @@ def pick_the_survivors(random: Random) -> Exercise:
         random, [boxes[0][0], boxes[2][0], [shift + 75, 210, shift + 175, 440]], [1, 2, 0]
     )
 
-    def kept(
-        score_threshold: float = COURSE_SCORE,
-        iou_threshold: float = COURSE_IOU,
-        per_class: bool = True,
-    ) -> list[float]:
-        keep = nms(
-            found, score_threshold=score_threshold, iou_threshold=iou_threshold, per_class=per_class
-        ).keep
-        return np.isin(range(6), keep).astype(float).tolist()
+    def kept(run: Suppression) -> list[float]:
+        return np.isin(range(6), run.keep).astype(float).tolist()
 
     result = nms(found)
     working = [f"#{box} scores below {COURSE_SCORE}." for box in np.flatnonzero(~result.passed)]
@@ -112,17 +106,20 @@ def pick_the_survivors(random: Random) -> Exercise:
         "those that overlap it too much.",
         "survivors",
         scene,
-        kept(),
+        kept(result),
         [*working, f"That leaves {', '.join(f'#{box}' for box in sorted(result.keep))}."],
-        near(kept()),
+        near(kept(result)),
         [
             (
-                near(kept(per_class=False)),
+                near(kept(nms(found, per_class=False))),
                 "You suppressed across classes. NMS runs once for each class.",
             ),
-            (near(kept(score_threshold=0)), "You forgot the score threshold, which comes first."),
             (
-                near(kept(iou_threshold=1)),
+                near(kept(nms(found, score_threshold=0))),
+                "You forgot the score threshold, which comes first.",
+            ),
+            (
+                near(kept(nms(found, iou_threshold=1))),
                 "You applied the score threshold but kept the near-copies.",
             ),
         ],
@@ -135,11 +132,8 @@ def pick_the_survivors(random: Random) -> Exercise:
 
 
 def find_thresholds(random: Random) -> Exercise:
-    x, gap, faint = (
-        random.randrange(120, 240, 10),
-        random.choice([28, 32, 36]),
-        random.choice([0.42, 0.47, 0.52]),
-    )
+    x, gap = random.randrange(120, 240, 10), random.choice([28, 32, 36])
+    faint = random.choice([0.42, 0.47, 0.52])
     true = [[x, 190, x + 120, 460], [x + gap, 192, x + gap + 120, 464], [480, 330, 750, 450]]
     # Exactly as printed, so that a threshold set to one of them is on it.
     car, false = round(faint + 0.05, 2), round(faint - 0.2, 2)

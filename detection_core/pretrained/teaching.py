@@ -48,11 +48,9 @@ class View(NamedTuple):
 
     def of_objects(self, objects: Objects, size: Size) -> Objects:
         """In fractions of the view. An object that is mostly cut off is left out."""
-        corner, extent = (
-            np.tile(self.crop[:2], 2),
-            np.tile(np.subtract(self.crop[2:], self.crop[:2]), 2),
-        )
-        whole = (to_fractions(objects.xyxy, size).clip(0, 1) - corner) / extent
+        x1, y1, x2, y2 = self.crop
+        in_photo = to_fractions(objects.xyxy, size).clip(0, 1)
+        whole = to_fractions(in_photo - (x1, y1, x1, y1), (x2 - x1, y2 - y1))
         cut = whole.clip(0, 1)
         area, whole_area = (np.prod(box[:, 2:] - box[:, :2], axis=1) for box in (cut, whole))
         kept = (area > 0.3 * whole_area) & ~objects.crowd

@@ -35,10 +35,9 @@ def cached() -> Path | None:
     """The folder, if they have been downloaded."""
     import huggingface_hub as hub
 
-    paths = [hub.try_to_load_from_cache(REPOSITORY, n, revision=REVISION) for n in (CONFIG, ARRAYS)]
-    return (
-        Path(paths[0]).parent if isinstance(paths[0], str) and isinstance(paths[1], str) else None
-    )
+    config = hub.try_to_load_from_cache(REPOSITORY, CONFIG, revision=REVISION)
+    arrays = hub.try_to_load_from_cache(REPOSITORY, ARRAYS, revision=REVISION)
+    return Path(config).parent if isinstance(config, str) and isinstance(arrays, str) else None
 
 
 def download(progress_bar: Any = None) -> Path:
