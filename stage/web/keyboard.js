@@ -4,9 +4,30 @@ import { isLecturing } from "./lecture.js";
 import { placeBox, shifted } from "./pointer.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const KNOWN_HERE = ["select", "place", "refresh"]; // the screen has each box where these leave it
 
 function isTyping({ target }) {
   return target.matches?.("textarea, [contenteditable], input:not([type=range], [type=checkbox])");
+}
+
+function nudge(box, event, screen, session) {
+  const usual = event.altKey ? 1 : Math.max(1, Math.round(screen.size[0] / 80));
+  const stride = Number(box.dataset.stride ?? usual);
+  const [dx, dy] = ARROWS[event.key].map((sign) => sign * stride);
+  const xyxy = shifted(screen.cornersOf(box), event.shiftKey ? "rb" : "", dx, dy, screen.size);
+  if (!("selected" in box.dataset)) session.act("select", [box.dataset.box]);
+  screen.local = { name: box.dataset.box, xyxy };
+  screen.follow();
+  session.act("place", [xyxy], { live: true });
+}
+
+/** Undo, say, may be about to move the box, and the step must start from there. */
+async function nudgeLater(name, event, screen, session) {
+  const reply = await session.act("refresh");
+  const box = reply.parts && screen.boxes.find((each) => each.dataset.box === name);
+  if (!box) return;
+  nudge(box, event, screen, session);
+  placeBox(screen, session, "place");
 }
 
 function boxKey(event, screen, session) {
@@ -17,14 +38,9 @@ function boxKey(event, screen, session) {
     session.act("select", [box.dataset.box]);
     session.act("point", [[(x1 + x2) / 2, (y1 + y2) / 2]]);
   } else if (event.key in ARROWS) {
-    const usual = event.altKey ? 1 : Math.max(1, Math.round(screen.size[0] / 80));
-    const stride = Number(box.dataset.stride ?? usual);
-    const [dx, dy] = ARROWS[event.key].map((sign) => sign * stride);
-    const xyxy = shifted(screen.cornersOf(box), event.shiftKey ? "rb" : "", dx, dy, screen.size);
-    if (!("selected" in box.dataset)) session.act("select", [box.dataset.box]);
-    screen.local = { name: box.dataset.box, xyxy };
-    screen.follow();
-    session.act("place", [xyxy], { live: true });
+    if (session.unanswered.every((action) => KNOWN_HERE.includes(action))) {
+      nudge(box, event, screen, session);
+    } else if (!event.repeat) nudgeLater(box.dataset.box, event, screen, session);
   } else return false;
   return true;
 }

@@ -90,7 +90,14 @@ export class Pointer {
         best = { box, xyxy, sides, rank, span };
       }
     }
-    return best;
+    return this.#justDrawn({ at, reach }) ?? best;
+  }
+
+  /** It has no grip until the server answers, but it is the selected box there already. */
+  #justDrawn({ at, reach }) {
+    const { name, xyxy } = this.screen.local ?? {};
+    const sides = name === "" ? sidesNear(xyxy, at, reach) : null;
+    return sides === null ? null : { xyxy, sides };
   }
 
   #hover(event) {
@@ -98,8 +105,8 @@ export class Pointer {
     const cursor = hit && (hit.sides ? `${CURSORS[hit.sides]}-resize` : "move");
     this.screen.picture.style.cursor = cursor ?? (this.screen.draws ? "crosshair" : "pointer");
     const tip = this.screen.find(".tip");
-    tip.hidden = !hit;
-    if (hit) tip.textContent = hit.box.getAttribute("aria-label");
+    tip.hidden = !hit?.box;
+    if (hit?.box) tip.textContent = hit.box.getAttribute("aria-label");
   }
 
   #press(event) {
@@ -111,9 +118,9 @@ export class Pointer {
     const place = this.#locate(event);
     const hit = event.shiftKey ? null : this.#hit(place);
     const [x, y] = place.at.map((value, axis) => clamp(value, 0, this.screen.size[axis]));
-    const start = hit ?? { xyxy: [x, y, x, y], sides: "rb" };
-    this.#drag = { ...start, ...place, name: hit?.box.dataset.box ?? "", id: event.pointerId };
-    this.session.act("select", [this.#drag.name]);
+    const start = hit ?? { xyxy: [x, y, x, y], sides: "rb", onGround: true };
+    this.#drag = { ...start, ...place, name: hit?.box?.dataset.box ?? "", id: event.pointerId };
+    if (!hit || hit.box) this.session.act("select", [this.#drag.name]);
     this.session.onInterruption = () => this.#end();
     (hit?.box ?? this.screen.parts.panel).focus({ preventScroll: true, focusVisible: false });
   }
@@ -126,11 +133,11 @@ export class Pointer {
     drag.lastAt = String(at);
     const [dx, dy] = [at[0] - drag.at[0], at[1] - drag.at[1]];
     if (!drag.moved && Math.hypot(dx, dy) < DRAG_PX * drag.perPixel) return;
-    if (!drag.name && !this.screen.draws) return this.session.act("point", [at], { live: true });
+    if (drag.onGround && !this.screen.draws) return this.session.act("point", [at], { live: true });
     const xyxy = shifted(drag.xyxy, drag.sides, dx, dy, this.screen.size);
     this.screen.local = { name: drag.name, xyxy };
     this.screen.follow();
-    if (drag.name || drag.moved) this.session.act("place", [xyxy], { live: true });
+    if (!drag.onGround || drag.moved) this.session.act("place", [xyxy], { live: true });
     else this.session.act("add", [this.screen.draws, xyxy], { live: true });
     drag.moved = true;
   }
@@ -142,9 +149,9 @@ export class Pointer {
 
   /** Says whether a box was moved. */
   #end() {
-    const { moved, name } = this.#drag;
+    const { moved, onGround } = this.#drag;
     this.#drag = this.session.onInterruption = null;
-    if (moved) placeBox(this.screen, this.session, name ? "place" : "finish");
+    if (moved) placeBox(this.screen, this.session, onGround ? "finish" : "place");
     return moved;
   }
 }

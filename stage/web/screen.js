@@ -34,7 +34,7 @@ const SKELETON = `
 export class Screen {
   size = [1, 1];
   scale = 1;
-  draws = ""; // the layer that a new box joins;
+  draws = ""; // the layer that a new box joins
   room = [720, 450];
   local = null; // {name, xyxy}: the box under the pointer, ahead of the server
 

@@ -63,6 +63,11 @@ export class Session {
     return !this.#inFlight.length && !this.#queue.length;
   }
 
+  /** The names of the actions that have no answer yet. */
+  get unanswered() {
+    return [...this.#inFlight, ...this.#queue].map((turn) => turn.action);
+  }
+
   /** Ask for the same state again, without disturbing a gesture. */
   refresh() {
     if (this.idle && this.state) this.go("refresh", [], { live: this.midGesture });
