@@ -1,7 +1,8 @@
 """Boxes that were read from files, as an item. The format is in docs/formats.md."""
 
+import json
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Any
 
 import orjson
 from pydantic import BaseModel, Field
@@ -32,10 +33,16 @@ def as_item(data: Dataset) -> bytes:
     return orjson.dumps(data, option=orjson.OPT_SERIALIZE_NUMPY, default=lambda a: a.tolist())
 
 
+def _as_boxes(columns: dict[str, Any]) -> object:
+    """Image by image, so that other threads have their turns, and no list outlives its array."""
+    if "xyxy" not in columns:
+        return columns
+    return Detections(**columns) if "score" in columns else Objects(**columns)
+
+
 def from_item(item: bytes) -> Dataset:
-    content = orjson.loads(item)
-    truths = [Objects(**columns) for columns in content.pop("truths")]
-    found = [Detections(**columns) for columns in content.pop("detections")]
+    content = json.loads(item, object_hook=_as_boxes)
+    truths, found = content.pop("truths"), content.pop("detections")
     outline = _Outline.model_validate(content)
     if not 0 < len(outline.images) == len(outline.sizes) == len(truths) == len(found):
         raise ValueError("the boxes do not fit the images")
@@ -46,8 +53,10 @@ def from_item(item: bytes) -> Dataset:
         or max([0, *outline.unlabelled, *outline.only_pixels, *outline.only_fractions]) >= count
     ):
         raise ValueError("what is said of the images does not fit them")
-    for images, most in ((truths, MAX_OBJECTS), (found, MAX_CANDIDATES)):
+    for images, kind, most in ((truths, Objects, MAX_OBJECTS), (found, Detections, MAX_CANDIDATES)):
         for boxes in images:
+            if not isinstance(boxes, kind):
+                raise ValueError("these are not boxes of the right kind")
             if len(boxes) > most or boxes.class_id.max(initial=-1) >= len(outline.names):
                 raise ValueError("the boxes are too many, or do not fit the classes")
     return Dataset(**dict(outline), truths=truths, detections=found)
