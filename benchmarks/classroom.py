@@ -23,12 +23,12 @@ PAGES = "start box loss sliding-window grid iou nms evaluate practice anchors no
 Dragger = Callable[[Student, Random], Awaitable[list[float]]]
 
 
-async def on_thresholds(student: Student, random: Random) -> list[float]:
+async def _on_thresholds(student: Student, random: Random) -> list[float]:
     await asyncio.sleep(random.random() / 2)
     return await student.drag(SECONDS, thresholds(random))
 
 
-async def on_a_box(student: Student, random: Random) -> list[float]:
+async def _on_a_box(student: Student, random: Random) -> list[float]:
     await asyncio.sleep(random.random() / 2)
     return await student.drag(SECONDS, await student.take_a_box(random))
 
@@ -105,12 +105,12 @@ async def _classes(server: Server) -> None:
     await _come_and_go(server)
     header("Users", "Median, ms", "95th percentile", "Updates a second", "kB a frame", "Server, MB")
     students = await arrivals(server.url, ["start"] * 30)
-    await _measure("30 drag the car on Start, as the painters start", server, students, on_a_box)
+    await _measure("30 drag the car on Start, as the painters start", server, students, _on_a_box)
     for size in (60, 120):
         students = await arrivals(server.url, ["nms"] * size)
-        await _measure(f"{size} on NMS's thresholds", server, students, on_thresholds)
+        await _measure(f"{size} on NMS's thresholds", server, students, _on_thresholds)
     students = await arrivals(server.url, ["start"] * 30)
-    await _measure("30 drag the car on Start", server, students, on_a_box)
+    await _measure("30 drag the car on Start", server, students, _on_a_box)
     for size in (60, 80, 100):
         await _mixed(server, size)
 

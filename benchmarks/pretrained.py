@@ -23,7 +23,7 @@ from scripts.serving import ROOT, Server
 from stage.processes import IDLE_SECONDS
 
 from .common import SEED, header, row
-from .student import Student, thresholds
+from .student import arrivals, leave, thresholds
 
 RUNS, ALONE, IN_SET, DRAGGING, SECONDS = 3, 5, 20, 20, 8
 OURS = """
@@ -102,10 +102,10 @@ def _peak(worker: psutil.Process) -> float:
 
 
 async def _drags(url: str) -> list[float]:
-    students = [await Student(url, "nms").arrive() for _ in range(DRAGGING)]
+    students = await arrivals(url, ["nms"] * DRAGGING)
     drags = (each.drag(SECONDS, thresholds(Random(SEED + n))) for n, each in enumerate(students))
     delays = await asyncio.gather(*drags)
-    await asyncio.gather(*(each.aclose() for each in students))
+    await leave(students)
     return np.concatenate(delays).tolist()
 
 

@@ -41,7 +41,7 @@ class FairCache:
     def clear(self) -> None:
         self._entries: dict[Hashable, _Entry] = {}
         self._oldest_first = defaultdict[str, OrderedDict[Hashable, _Entry]](OrderedDict)
-        self._costs, self._total = Counter[str](), 0
+        self._costs = Counter[str]()
 
     def get(self, key: Hashable) -> Any:
         with self._lock:
@@ -61,8 +61,7 @@ class FairCache:
             entry = _Entry(value, cost, user, time.monotonic())
             self._entries[key] = self._oldest_first[user][key] = entry
             self._costs[user] += cost
-            self._total += cost
-            while self._total > self.capacity:
+            while self._costs.total() > self.capacity:
                 self._drop_one(user, began)
 
     def _drop_one(self, user: str, began: float) -> None:
@@ -75,6 +74,5 @@ class FairCache:
         key, entry = self._oldest_first[owner].popitem(last=False)
         del self._entries[key]
         self._costs[owner] -= entry.cost
-        self._total -= entry.cost
         if not self._oldest_first[owner]:
             del self._oldest_first[owner], self._costs[owner]

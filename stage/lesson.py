@@ -91,11 +91,10 @@ class Lesson(Generic[S]):
     takes_datasets: bool = False
     trains: bool = False  # its view shows runs, which only the server's own process holds
     detects: bool = False  # it offers Detect on a photo
-    # For a lesson that gathers labelled photos: those that it has, and how it takes more.
+    # For a lesson that gathers labelled photos: those that it has, and how it takes more,
+    # which come with a title and leave a notice.
     photos: Callable[[S], Dataset] | None = None
-    receives: Callable[[S, Dataset, str], tuple[S, str]] | None = (
-        None  # given a title; gives a notice
-    )
+    receives: Callable[[S, Dataset, str], tuple[S, str]] | None = None
 
     def __post_init__(self) -> None:
         for settings in (*self.scenes, *(each.settings for each in self.experiments)):

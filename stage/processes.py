@@ -1,4 +1,4 @@
-"""A worker's process. It runs at low priority, so that it never holds up a drag."""
+"""A worker's process. The nicer it is, the more it yields to the frames."""
 
 import os
 from threading import Thread

@@ -34,11 +34,11 @@ class Stop(Model):
         return (self.page, self.state) == (other.page, other.state)
 
     def opened(self, lessons: Lessons) -> tuple[AnyLesson, LessonState]:
-        if self.page not in lessons and not equipment.current.is_the_app:
-            raise Refused(NEEDS_THE_APP.format(f"The lesson “{self.page[:40]}”"))
-        if self.page not in lessons:
+        if lesson := lessons.get(self.page):
+            return lesson, lesson.state.model_validate(self.state)
+        if equipment.current.is_the_app:
             raise Refused(f"This Detection Lab has no lesson called “{self.page[:40]}”.")
-        return lessons[self.page], lessons[self.page].state.model_validate(self.state)
+        raise Refused(NEEDS_THE_APP.format(f"The lesson “{self.page[:40]}”"))
 
 
 class Route(Model):

@@ -36,11 +36,11 @@ def _allow_open_files() -> None:
 def _stop_workers_on(number: signal.Signals) -> None:
     """The server waits for its requests before it stops, and they may be waiting for a worker."""
     stop_server = signal.getsignal(number)
+    if not callable(stop_server):
+        return
 
     def stop(number: int, frame: FrameType | None) -> None:
         workers.stop_all()
-        if callable(stop_server):
-            stop_server(number, frame)
+        stop_server(number, frame)
 
-    if callable(stop_server):
-        signal.signal(number, stop)
+    signal.signal(number, stop)

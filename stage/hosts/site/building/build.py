@@ -30,7 +30,7 @@ def build(
     folder.earlier_build(target)
     every = {each.slug: each for menu in menus.values() for each in menu}
     lessons = {slug: each for slug, each in every.items() if not each.receives}
-    baked = _baked(every, lessons, lesson)
+    baked, app = _baked(every, lessons, lesson), bundles.the_app()
     with TemporaryDirectory() as name:
         work = Path(name)
         tell("Fetching Python for the browser…")
@@ -39,14 +39,14 @@ def build(
         packages = runtime.used({n: data for n, data in wheels.items() if ".dist-info/" not in n})
         bundles.write(packages, work / "packages")
         tell("Drawing the pictures, and running each lesson…")
-        ours = _our_python(work, baked.manifest)
+        ours = _our_python(work, app, baked.manifest)
         bundles.write(ours, work / "lab")
         (out := work / "out").mkdir()
         runtime.run_node("node", [HERE / "rehearse.mjs", pyodide, work], "Running the lessons")
         python = _python(pyodide, packages, out)
         lab = {
             "lab.bin": bundle(compiled(ours, files_in(out / "lab"), keep_source=True)),
-            "detection-lab.zip": bundles.zipped(_under("detection-lab/", bundles.the_app())),
+            "detection-lab.zip": bundles.zipped(_under("detection-lab/", app)),
             "licences.txt": _licences(wheels),
             **files_in(out / "first", "first/"),
             **_web(),
@@ -79,11 +79,11 @@ def _baked(every: Lessons, lessons: Lessons, path: Path | None) -> Baked:
     return bake(manifest, path, every, lessons) if path else Baked(manifest, {}, [])
 
 
-def _our_python(work: Path, manifest: Manifest) -> Files:
+def _our_python(work: Path, app: Files, manifest: Manifest) -> Files:
     drawings.store(work / DRAWINGS)
     needed = (".py", ".toml", ".json", ".npz")
     return {
-        **{name: data for name, data in bundles.the_app().items() if name.endswith(needed)},
+        **{name: data for name, data in app.items() if name.endswith(needed)},
         "orjson.py": (HERE.parent / "running/orjson.py").read_bytes(),
         DRAWINGS: (work / DRAWINGS).read_bytes(),
         MANIFEST: manifest.model_dump_json().encode(),

@@ -31,9 +31,7 @@ class Manifest(Model):
     modules: list[str]  # each has a LESSON
     # The rest is from the lecturer's own saved lesson.
     route: tuple[str, Route] | None = None  # with its name
-    scenes: dict[str, list[str]] = Field(
-        default_factory=dict
-    )  # by lesson: the JSON of a state for each
+    scenes: dict[str, list[str]] = Field(default_factory=dict)  # by lesson, as states in JSON
     items: frozenset[str] = frozenset()
     decoded: frozenset[str] = frozenset()  # the sprites whose DETR layers the site has
 
