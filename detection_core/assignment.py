@@ -75,7 +75,7 @@ def _checked(cost: ArrayLike) -> Floats:
     table = as_floats(cost, "cost")
     if table.ndim != 2:
         raise ValueError(f"cost must have shape (predictions, objects), got {table.shape}")
-    require((abs(table) < MAX_COORDINATE).all(axis=1), "costs must be finite", table)
+    require(abs(table) < MAX_COORDINATE, "costs must be finite", table)
     return table
 
 

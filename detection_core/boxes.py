@@ -16,9 +16,9 @@ MAX_COORDINATE = 1e100
 
 
 def require(ok: Bools | np.bool_, cause: str, values: NDArray[Any]) -> None:
-    """Raise a ValueError that names the first row which is not `ok`."""
-    if not ok.all():
-        row = int(ok.argmin())
+    """Raise a ValueError that names the first row which is not all `ok`."""
+    if np.count_nonzero(ok) < ok.size:
+        row = int(np.argwhere(~np.atleast_1d(ok))[0, 0])
         raise ValueError(f"row {row}: {cause}, got {values[row].tolist()}")
 
 
@@ -36,7 +36,7 @@ def as_xyxy(boxes: ArrayLike) -> Floats:
         return xyxy.reshape(0, 4)
     if xyxy.ndim != 2 or xyxy.shape[1] != 4:
         raise ValueError(f"boxes must have shape (N, 4), got {xyxy.shape}")
-    require((abs(xyxy) < MAX_COORDINATE).all(axis=1), "coordinates must be finite", xyxy)
+    require(abs(xyxy) < MAX_COORDINATE, "coordinates must be finite", xyxy)
     x1, y1, x2, y2 = xyxy.T
     require((x1 <= x2) & (y1 <= y2), "corners are swapped (need x1 <= x2 and y1 <= y2)", xyxy)
     return xyxy

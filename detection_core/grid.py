@@ -158,7 +158,7 @@ def decode(tensor: ArrayLike, grid: Grid) -> Detections:
     if y.shape != grid.shape:
         raise ValueError(f"tensor must have shape {grid.shape}, got {y.shape}")
     y = y.reshape(-1, 5 + grid.num_classes)
-    require(np.isfinite(y).all(axis=1), "the tensor must be finite", y)
+    require(np.isfinite(y), "the tensor must be finite", y)
 
     row, column = np.divmod(np.arange(len(y)) // grid.slots, grid.size)
     centre = (np.column_stack([column, row]) + y[:, 1:3]) * grid.image_size / grid.size

@@ -110,8 +110,8 @@ def _checked(y_hat: ArrayLike, y: ArrayLike, log_loss: bool) -> tuple[Floats, Fl
     require((labels[:, 0] == 0) | (labels[:, 0] == 1), "the label's pc must be 0 or 1", labels)
     empty = labels[:, 0] == 0
     labels[empty] = 0  # "don't care" may be anything, even NaN
-    require(np.isfinite(labels).all(axis=1), "y must be finite", labels)
-    require(np.isfinite(predictions).all(axis=1), "y_hat must be finite", predictions)
+    require(np.isfinite(labels), "y must be finite", labels)
+    require(np.isfinite(predictions), "y_hat must be finite", predictions)
     if log_loss:
         in_range = (predictions >= 0) & (predictions <= 1)
         ok = in_range[:, 0] & (empty | in_range[CLASSES].all(axis=1))

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Pixels = NDArray[np.uint8]  # (height, width, channels)
+Sticker = NDArray[np.uint16]  # a cutout as two pictures: 255 - alpha, and colour × alpha
 BITS = 22  # of a weight, which is a whole number
 
 
@@ -56,13 +57,17 @@ def resized_cutout(rgba: Pixels, size: tuple[int, int]) -> Pixels:
     return small
 
 
-def paste(picture: Pixels, rgba: Pixels, x: int, y: int) -> None:
-    """Lay a cutout on `picture`, in place. It may reach past the edges."""
-    rgba = rgba[max(-y, 0) :, max(-x, 0) :]
-    under = picture[max(y, 0) :, max(x, 0) :][: rgba.shape[0], : rgba.shape[1]]
-    rgba = rgba[: under.shape[0], : under.shape[1]].astype(np.uint16)
-    alpha = rgba[..., 3:].repeat(3, axis=2)
-    under[:] = _over_255(under * (255 - alpha) + rgba[..., :3] * alpha)
+def as_sticker(rgba: Pixels) -> Sticker:
+    alpha = rgba[..., 3:].repeat(3, axis=2).astype(np.uint16)
+    return np.stack([255 - alpha, rgba[..., :3] * alpha])
+
+
+def paste(picture: Pixels, sticker: Sticker, x: int, y: int) -> None:
+    """Lay it on `picture`, in place. It may reach past the edges."""
+    sticker = sticker[:, max(-y, 0) :, max(-x, 0) :]
+    under = picture[max(y, 0) :, max(x, 0) :][: sticker.shape[1], : sticker.shape[2]]
+    shows_through, paint = sticker[:, : under.shape[0], : under.shape[1]]
+    under[:] = _over_255(under * shows_through + paint)
 
 
 def halved(pixels: Pixels) -> Pixels:

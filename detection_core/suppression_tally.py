@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .boxes import Bools, Detections, Ints, Objects
-from .evaluation import evaluate
-from .matching import Outcome
+from .overlap import pairwise_iou
 
 FIT = 0.5  # the IoU at which a box fits an object of its class
 MAX_PAIRS = 1_000_000  # of a box and an object: more take too long to match during a drag
@@ -31,9 +30,11 @@ class Tally:
 
 
 def tally(objects: Objects, detections: Detections) -> Tally:
-    """Matched by Pascal VOC's rule, as `evaluate` does."""
-    result = evaluate([objects], [detections], iou_threshold=FIT)
-    outcome, pair = result.reasons
-    fits = (outcome == Outcome.HIT) | (outcome == Outcome.DUPLICATE)
-    boxes = np.bincount(result.boxes.target[pair[fits]], minlength=len(objects))
-    return Tally(objects, boxes, result.missed, int((~fits & ~result.ignored).sum()))
+    """Each box counts for the object of its class that it overlaps most, as in Pascal VOC."""
+    iou = pairwise_iou(detections.xyxy, objects.xyxy)
+    iou[detections.class_id[:, None] != objects.class_id] = 0
+    fits = iou.max(axis=1, initial=0) >= FIT
+    nearest = iou[fits].argmax(axis=1) if fits.any() else np.arange(0)
+    counts = ~(objects.crowd | objects.difficult)
+    boxes = np.bincount(nearest, minlength=len(objects)) * counts
+    return Tally(objects, boxes, counts & (boxes == 0), int((~fits).sum()))

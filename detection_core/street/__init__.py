@@ -9,7 +9,7 @@ import numpy as np
 
 from ..boxes import Floats, Objects
 from ..overlap import overlap
-from ..pixels import Pixels, halved, paste, resized, resized_cutout
+from ..pixels import Pixels, Sticker, as_sticker, halved, paste, resized, resized_cutout
 from .drawings import BACKDROPS, HEIGHT, LOOKS, RIDER, WIDTH, drawing
 
 if TYPE_CHECKING:
@@ -77,8 +77,8 @@ def _canvas(seed: int, size: tuple[int, int]) -> Pixels:
 
 
 @lru_cache(maxsize=128)  # a figure that is dragged keeps its size
-def _figure(class_id: int, look: int, size: tuple[int, int]) -> Pixels:
-    return resized_cutout(drawing(f"figure/{class_id}/{look}"), size)
+def _figure(class_id: int, look: int, size: tuple[int, int]) -> Sticker:
+    return as_sticker(resized_cutout(drawing(f"figure/{class_id}/{look}"), size))
 
 
 def compose(scene: Street, size: tuple[int, int]) -> Pixels:

@@ -17,6 +17,8 @@ from detection_core import (
     pairwise_iou,
     soft_nms,
 )
+from detection_core.evaluation import evaluate
+from detection_core.matching import Outcome
 from detection_core.overlap import plus_one, unclamped
 from detection_core.suppression_tally import tally
 
@@ -228,6 +230,21 @@ def test_a_tally_of_found_missed_and_doubled():
     assert (counts.boxes.tolist(), counts.strays) == ([1, 3, 0, 0], 2)
     assert counts.missed.tolist() == [False, False, True, False]
     assert counts.doubled.tolist() == [False, True, False, False]
+
+
+def test_a_tally_agrees_with_the_evaluation():
+    for seed in range(100):
+        random = np.random.default_rng(seed)
+        count, xyxy = seed % 7, cxcywh_to_xyxy(random.integers([0, 0, 6, 6], [6, 6, 9, 9], (20, 4)))
+        classes, flags = random.integers(2, size=20), random.random((2, count)) < 0.2
+        objects = Objects(xyxy[:count], classes[:count], *flags)
+        found = Detections(xyxy[count:], random.random(20 - count), classes[count:])
+        result, counts = evaluate([objects], [found]), tally(objects, found)
+        outcome, pair = result.reasons
+        targets = result.boxes.target[pair[outcome <= Outcome.DUPLICATE]]
+        assert counts.boxes.tolist() == np.bincount(targets, minlength=count).tolist()
+        assert counts.missed.tolist() == result.missed.tolist()
+        assert counts.strays == np.isin(outcome, [Outcome.WRONG_CLASS, Outcome.POOR_OVERLAP]).sum()
 
 
 @pytest.mark.parametrize("seed", range(4))

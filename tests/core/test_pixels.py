@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from detection_core import street
-from detection_core.pixels import halved, paste, resized, resized_cutout
+from detection_core.pixels import as_sticker, halved, paste, resized, resized_cutout
 from detection_core.street import drawings
 from stage.drawing.images import to_png
 
@@ -29,7 +29,7 @@ def test_pasting_and_halving_agree_with_pillow(at):
     picture = np.random.default_rng(0).integers(0, 256, (40, 50, 3), np.uint8)
     cutout, expected = noise(1, 4)[0], Image.fromarray(picture.copy())
     expected.paste(Image.fromarray(cutout), at, Image.fromarray(cutout))
-    paste(picture, cutout, *at)
+    paste(picture, as_sticker(cutout), *at)
     assert np.array_equal(picture, expected)
     assert np.array_equal(halved(picture), expected.reduce(2))
 
