@@ -1,4 +1,4 @@
-"""Streamlit sends its scripts uncompressed, which a room's Wi-Fi feels. This gzips each once."""
+"""Fewer bytes over a room's Wi-Fi: for frames, and for Streamlit's scripts."""
 
 import gzip
 import re
@@ -10,6 +10,8 @@ from starlette.datastructures import Headers
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 from streamlit.file_util import get_static_dir
+from uvicorn.protocols.websockets import websockets_sansio_impl
+from websockets.extensions.permessage_deflate import ServerPerMessageDeflateFactory
 
 ADDRESS = re.compile(r"/(static/(js|css)/[\w-][\w.-]*\.\2)$")
 TYPES = {"js": "text/javascript", "css": "text/css"}
@@ -21,12 +23,21 @@ HEADERS = {
 }
 
 
+def compress_frames_against_the_last() -> None:
+    """A frame mostly repeats the one before. uvicorn has no setting to look back that far."""
+    vars(websockets_sansio_impl).update(
+        ServerPerMessageDeflateFactory=lambda **_: ServerPerMessageDeflateFactory()
+    )
+
+
 @cache
 def _compressed(path: Path) -> bytes:
     return gzip.compress(path.read_bytes(), 6)
 
 
 class CompressedScripts:
+    """Streamlit sends them uncompressed. This gzips each once."""
+
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
         self._one_at_a_time = anyio.CapacityLimiter(1)  # or a class would all compress it at once

@@ -13,7 +13,7 @@ from ...lesson import AnyLesson
 from ...model import ASSETS
 from . import component, guards, process
 from .article import article_for, show_article
-from .compression import CompressedScripts
+from .compression import CompressedScripts, compress_frames_against_the_last
 from .routes import live_routes
 
 
@@ -25,6 +25,7 @@ class Site:
         self.routes = live_routes(self.engine)
         self.middleware = [Middleware(CompressedScripts)]
         guards.ask_nobody()
+        compress_frames_against_the_last()
 
     @asynccontextmanager
     async def lifespan(self, _: object) -> AsyncIterator[None]:
