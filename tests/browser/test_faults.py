@@ -76,6 +76,25 @@ def test_with_delay_the_box_keeps_up_and_the_last_position_wins(lab):
     assert (lab.read("cells"), lab.slider("Grid size").input_value()) == (["361"], "19")
 
 
+def test_with_delay_a_box_can_be_taken_as_soon_as_it_is_drawn(lab):
+    lab.open("box").page.evaluate("window.delay = 400")
+    for start, end in (((40, 40), (200, 150)), ((120, 95), (220, 125))):
+        lab.page.mouse.move(*lab.at(*start))
+        lab.page.mouse.down()
+        lab.page.mouse.move(*lab.at(*end), steps=2)
+        lab.page.mouse.up()
+    assert lab.corners("objects:1") == pytest.approx([140, 70, 300, 180], abs=2)
+    assert lab.stage.locator("[data-box]").count() == 2
+
+
+def test_with_delay_an_arrow_key_moves_a_box_from_where_undo_leaves_it(lab):
+    x1, y1, x2, y2 = lab.open("box").corners("objects:0")
+    lab.drag(lab.at(450, 355), lab.at(200, 355)).page.evaluate("window.delay = 300")
+    for key in ("Control+z", "ArrowUp", "ArrowUp"):
+        lab.page.keyboard.press(key)
+    assert lab.corners("objects:0") == [x1, y1 - 20, x2, y2 - 20]
+
+
 def test_bad_messages_are_refused_and_disturb_nobody(server):
     url = server.url.replace("http", "ws") + "/live"
     good = {"page": "grid", "action": "set_field", "arguments": ["grid_size", None, 4]}

@@ -75,7 +75,7 @@ def test_the_whole_route_by_page_down(new_lab, size):
         assert lab.stage.get_by_role("alert").inner_text() == ""
     assert list(dict.fromkeys(captions)) == [stop["caption"] for stop in stops]
     assert not overflowing
-    lab.page.wait_for_url(f"**/{stops[-1]['page']}#v2.*")
+    lab.page.wait_for_url(f"**/{stops[-1]['page']}#{lab.page.evaluate('detectionLab.view.link')}")
     shared = new_lab().open(lab.page.url)
     shared.page.keyboard.press("PageUp")
     expect(shared.stage.locator(".lede")).to_have_text(stops[-2]["caption"])
