@@ -79,12 +79,24 @@ class Student(AsyncExitStack):
         await self.live.send(parcel, text=True)
         return await answer
 
+    def _header(self, action: str, arguments: Sequence[Any], live: bool) -> dict[str, Any]:
+        header = {"action": action, "arguments": arguments, "live": live, "page": self.page}
+        header |= {"state": self.reply["state"], "have": self.reply["sprites"]}
+        return header | {"tab": str(id(self)), "records": {} if live else self.records}
+
+    async def _move(self, action: str, *arguments: Any) -> bool:
+        """Says whether a frame came. Parsing that is work for the user's own machine."""
+        parcel = parcels.pack(self._header(action, arguments, live=True), {})
+        start, has_frame, _ = (await self._carry(parcel, False)).partition(b',"parts":')
+        if has_frame:
+            self.reply |= orjson.loads(start + b"}")
+            self._rest = self.reply["rest"] / 1000
+        return bool(has_frame)
+
     async def act(
         self, action: str, *arguments: Any, live: bool = False, files: Mapping[str, bytes] = {}
     ) -> dict[str, Any]:
-        header = {"action": action, "arguments": arguments, "live": live, "page": self.page}
-        header |= {"state": self.reply["state"], "have": self.reply["sprites"]}
-        header |= {"tab": str(id(self)), "records": {} if live else self.records}
+        header = self._header(action, arguments, live)
         attached = {f"file/{name}": data for name, data in files.items()}
         while True:
             by_http = bool(attached) or action == "download"
@@ -152,12 +164,9 @@ class Student(AsyncExitStack):
         delays, flying = [], set[asyncio.Task[None]]()
 
         async def send(move: Move, made: float) -> None:
-            sent = time.perf_counter()
             await asyncio.sleep(self.round_trip)
-            if "parts" in (reply := await self.act(*move, live=True)):
-                delays.append(1000 * ((now := time.perf_counter()) - made))
-                waited = now - sent - self.round_trip - reply.get("spent", 0) / 1000
-                self._rest += (7 * max(0, waited - 0.01) - self._rest) / 8
+            if await self._move(*move):
+                delays.append(1000 * (time.perf_counter() - made))
 
         start, count = time.perf_counter(), 0
         while (sent := time.perf_counter()) < start + seconds:
@@ -168,7 +177,7 @@ class Student(AsyncExitStack):
             await asyncio.sleep(start + due / MOVES_A_SECOND + 0.001 - sent)
             while len(flying) > self.round_trip / max(0.015, self._rest):
                 await asyncio.wait(flying, return_when=asyncio.FIRST_COMPLETED)
-            await asyncio.sleep(sent + min(self._rest, 0.4) - time.perf_counter())
+            await asyncio.sleep(sent + self._rest - time.perf_counter())
         await asyncio.gather(*flying)
         await self.act("refresh")
         return delays

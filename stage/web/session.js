@@ -125,7 +125,7 @@ export class Session {
       turn.done({});
       return this.#next();
     }
-    if (turn.live && !reply.hurried) this.pace.answered(turn.sentAt, reply.spent);
+    if (turn.live && !reply.hurried) this.pace.answered(reply);
     if (!reply.refused) this.#adopt(reply, turn);
     if (turn.live) this.#next(); // the server can start on it while this frame is painted
     try {

@@ -1,11 +1,15 @@
 """What a room full of users, and a network, ask of the server."""
 
+import asyncio
 import gzip
 import json
 import re
 import resource
 import time
-from itertools import cycle
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from itertools import count, cycle
+from random import Random
 from urllib.request import Request, urlopen
 
 import psutil
@@ -18,8 +22,10 @@ from websockets.sync.client import connect
 from app import site
 from benchmarks.common import candidates_file
 from benchmarks.network import far_away
+from benchmarks.student import Student
 from scripts.serving import Server
 from stage import parcels
+from stage.hosts.streamlit.crowding import Crowding
 
 from ..lessons.conftest import Client
 
@@ -84,7 +90,7 @@ def test_a_move_that_has_been_overtaken_is_skipped(server):
     assert len(sizes) < len(replies)
 
 
-def test_a_crowds_moves_are_painted_apart_and_come_out_the_same():
+def test_a_crowds_moves_are_painted_apart_and_come_out_the_same_even_if_painters_die():
     client = Client("start").act("select", "objects:0")
     move = {"page": "start", "state": client.reply["state"], "action": "place", "live": True}
     move |= {"arguments": [[30, 300, 314, 424]], "have": client.reply["sprites"]}
@@ -92,11 +98,52 @@ def test_a_crowds_moves_are_painted_apart_and_come_out_the_same():
     with Server() as server, connect(f"ws://127.0.0.1:{server.port}/live", origin=server.url) as ws:
         ws.recv()
         deadline, tabs = time.monotonic() + 60, cycle("abcde")
-        while sum(each.cpu_times().user for each in server.workers()) < 5:
+
+        def ask():
             assert time.monotonic() < deadline
             ws.send(parcels.pack(move | {"tab": next(tabs)}, {}).decode())
-            reply = parcels.unpack(ws.recv())[0]
-            assert reply["parts"] == expected["parts"]
+
+        def check():
+            assert parcels.unpack(ws.recv(15))[0]["parts"] == expected["parts"]
+
+        def is_held_up_by_stopped_painters():
+            for each in server.workers():
+                each.suspend()
+            ask()
+            with suppress(TimeoutError):
+                ws.recv(1)
+                for each in server.workers():
+                    each.resume()
+                return False
+            return True
+
+        for _ in range(2):  # the second time, with new painters
+            while not is_held_up_by_stopped_painters():
+                for _ in range(50):
+                    ask()
+                    check()
+            for each in server.workers():
+                each.kill()
+            check()
+
+
+def test_a_busy_server_asks_for_rests_and_a_quiet_one_does_not(monkeypatch):
+    crowding, clock = Crowding(), count(1, 0.005)
+    monkeypatch.setattr("stage.hosts.streamlit.crowding.monotonic", lambda: next(clock))
+    assert crowding.rest_after(waited=1, spent=0.002) < 1 / 60
+    assert [crowding.rest_after(waited=0.1, spent=0.002) for _ in range(200)][-1] == 0.4
+    assert [crowding.rest_after(waited=0, spent=0.002) for _ in range(400)][-1] < 1 / 60
+
+
+def test_a_frame_travels_as_little_more_than_its_difference_from_the_last(server):
+    async def bytes_a_frame():
+        async with await Student(server.url, "start").arrive() as student:
+            moves, before = await student.take_a_box(Random(0)), student.received
+            frames = len(await student.drag(1, moves))
+            return (student.received - before) / (frames + 1)
+
+    with ThreadPoolExecutor() as apart:  # Playwright has this thread's event loop
+        assert apart.submit(asyncio.run, bytes_a_frame()).result() < 4000
 
 
 def test_scripts_come_compressed_and_charts_only_when_wanted(lab, server):

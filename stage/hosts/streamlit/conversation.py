@@ -1,5 +1,6 @@
 """One browser's socket. Replies go in order. web/socket.js is its other end."""
 
+import time
 from collections import deque
 from contextlib import suppress
 
@@ -11,18 +12,18 @@ from ... import parcels
 from ...engine.hurry import Hurry, Watchdog
 from ...engine.request import Request
 from ...engine.responder import Engine
-from .painters import Painters, timed
+from .crowding import Crowding
+from .painters import Made, Painters, timed
 
 QUICK_SECONDS = 0.02  # a slower frame is made in a thread, so that nobody waits behind it
 LONGEST_SECONDS = 0.06  # that a frame which was expected to be quick may hold up the others
-SENDING_SECONDS = 0.002  # a lighter frame is not worth sending to a painter
 POLL_SECONDS = 0.05
 MAX_WAITING = 32
 # With no files these wait for no worker, and nor does the end of a drag.
 LIGHT_ACTIONS = {"select", "refresh"}
 SKIPPED = parcels.pack({"skipped": True}, {})
 
-_watchdog = Watchdog(LONGEST_SECONDS)
+_watchdog, _crowding = Watchdog(LONGEST_SECONDS), Crowding()
 
 
 def _gesture(request: Request) -> object:
@@ -35,6 +36,7 @@ class Conversation:
         self.socket, self.engine, self.painters = socket, engine, painters
         self._waiting: deque[tuple[Request, bytes]] = deque()
         self._arrived = anyio.Event()
+        self._since = 0.0  # when the oldest request began to wait for the server
         self._unanswered = 0
         self._outdated = 0  # how many of those the user has moved on from
         self._seconds = float("inf")  # that the last frame took, as the next is likely to
@@ -65,6 +67,8 @@ class Conversation:
             self._waiting.append((self.engine.parse(parcel := text.encode()), parcel))
         except ValueError:
             return False
+        if not self._unanswered:
+            self._since = time.monotonic()
         self._unanswered += 1
         self._arrived.set()
         return self._unanswered <= MAX_WAITING
@@ -76,6 +80,7 @@ class Conversation:
                 self._arrived = anyio.Event()
                 while self._waiting:
                     reply = await self._reply(*self._waiting.popleft())
+                    self._since = time.monotonic()
                     self._unanswered -= 1
                     self._outdated = max(0, self._outdated - 1)
                     await self.socket.send_bytes(reply)
@@ -84,25 +89,25 @@ class Conversation:
         header, gesture = request.header, _gesture(request)
         if gesture and self._waiting and _gesture(self._waiting[0][0]) == gesture:
             return SKIPPED
-        is_for_painters = self.painters.are_for(request) and self._seconds > SENDING_SECONDS
-        made = await self.painters.paint(parcel) if is_for_painters else None
+        made = await self.painters.paint(parcel) if self.painters.are_for(request) else None
         is_light = header.action in self._light_actions and not header.names_an_item
         if not made and self._seconds < QUICK_SECONDS and (header.live or is_light):
             made = self._on_the_loop(request)
         reply, seconds = made or await self._in_a_thread(request)
         self._seconds = seconds
-        if header.live:
-            self._light_actions = {*LIGHT_ACTIONS, header.action}
-        # The browser takes this from the whole delay, to see how long the request had to queue.
-        return b'{"spent":%.1f,%b' % (1000 * seconds, reply[1:])
+        if not header.live:
+            return reply
+        self._light_actions = {*LIGHT_ACTIONS, header.action}
+        rest = _crowding.rest_after(waited=time.monotonic() - self._since - seconds, spent=seconds)
+        return b'{"spent":%.1f,"rest":%.0f,%b' % (1000 * seconds, 1000 * rest, reply[1:])
 
-    def _on_the_loop(self, request: Request) -> tuple[bytes, float] | None:
+    def _on_the_loop(self, request: Request) -> Made | None:
         """Threads would fight over Python's lock. Gives None if the frame turns out to be slow."""
         with _watchdog.watching(request.hurry):
             made = timed(self.engine, request)
         return None if request.hurry.has_interrupted else made
 
-    async def _in_a_thread(self, request: Request) -> tuple[bytes, float]:
+    async def _in_a_thread(self, request: Request) -> Made:
         request, done = request._replace(hurry=Hurry()), anyio.Event()
 
         async def pass_on_hurry() -> None:

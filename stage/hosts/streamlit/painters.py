@@ -3,25 +3,27 @@
 import asyncio
 import gc
 import os
+import socket
 import time
-from concurrent.futures import BrokenExecutor
+from collections import deque
 from contextlib import suppress
 from functools import cache
+from struct import Struct
 
 from ... import workers
 from ...engine.request import Request
 from ...engine.responder import Engine
 from ...lesson import lesson_in
-from ...processes import IDLE_SECONDS
 
 MOST = 6  # about 90 MB each
 CROWD = 4  # tabs that have moved within a second
+QUIET_SECONDS = 10  # then a painter hangs up, and its worker is idle
 
-_workers = [workers.Worker(0) for _ in range(min(os.cpu_count() or 1, MOST))]
+Made = tuple[bytes, float]  # a reply, and the seconds of work that it took
+_HEADING = Struct("If")  # before each reply: its length, and those seconds
 
 
-def timed(engine: Engine, request: Request) -> tuple[bytes, float]:
-    """The reply, and the seconds of work that it took."""
+def timed(engine: Engine, request: Request) -> Made:
     start = time.thread_time()
     return engine.respond(request), time.thread_time() - start
 
@@ -33,9 +35,61 @@ def _engine(modules: tuple[str, ...]) -> Engine:
     return engine
 
 
-def _paint(modules: tuple[str, ...], parcel: bytes) -> tuple[bytes, float]:
+def _serve(modules: tuple[str, ...], line: socket.socket) -> None:
+    """In the worker. A move has no attachments, so its parcel is one line."""
     engine = _engine(modules)
-    return timed(engine, engine.parse(parcel))
+    line.settimeout(QUIET_SECONDS)
+    with line, line.makefile("rb") as parcels, suppress(OSError):
+        line.sendall(b"!")
+        for parcel in parcels:
+            reply, seconds = timed(engine, engine.parse(parcel))
+            line.sendall(_HEADING.pack(len(reply), seconds) + reply)
+
+
+class _Painter:
+    """One long job with a socket. A job for each frame would cost the server more than a frame."""
+
+    def __init__(self, modules: tuple[str, ...]) -> None:
+        self._modules, self._worker = modules, workers.Worker(0)
+        self._listening: asyncio.Task[None] | None = None
+        self._line: asyncio.StreamWriter | None = None
+        self.waiting: deque[asyncio.Future[Made | None]] = deque()
+
+    def wake(self) -> bool:
+        """Says whether it is ready."""
+        if not self._listening or self._listening.done():
+            self._listening = asyncio.create_task(self._listen())
+        return self._line is not None
+
+    async def paint(self, parcel: bytes) -> Made | None:
+        if not self._line or self._line.is_closing():
+            return None
+        self.waiting.append(made := asyncio.get_running_loop().create_future())
+        self._line.write(parcel[: parcel.index(b"\n") + 1])
+        return await made
+
+    async def _listen(self) -> None:
+        ours, theirs = socket.socketpair()
+        replies, line = await asyncio.open_connection(sock=ours)
+        job = asyncio.wrap_future(self._worker.submit(_serve, self._modules, theirs))
+        job.add_done_callback(lambda _: line.close())  # it may have been killed
+        try:
+            await replies.readexactly(1)
+            self._line = line
+            while True:
+                size, seconds = _HEADING.unpack(await replies.readexactly(_HEADING.size))
+                self._answer((await replies.readexactly(size), seconds))
+        except (EOFError, OSError):
+            self._line = None
+            while self.waiting:
+                self._answer(None)
+            await asyncio.gather(job, return_exceptions=True)
+        finally:
+            theirs.close()
+
+    def _answer(self, made: Made | None) -> None:
+        if not (oldest := self.waiting.popleft()).cancelled():
+            oldest.set_result(made)
 
 
 class Painters:
@@ -43,43 +97,21 @@ class Painters:
 
     def __init__(self, engine: Engine) -> None:
         self.lessons = {slug: each for slug, each in engine.lessons.items() if not each.trains}
-        self._modules = tuple(each.module for each in self.lessons.values())
+        modules = tuple(each.module for each in self.lessons.values())
+        self._painters = [_Painter(modules) for _ in range(min(os.cpu_count() or 1, MOST))]
         self._moved: dict[str, float] = {}  # when each tab that is dragging last did
-        self._jobs = dict.fromkeys(_workers, 0)
-        self._answered = dict.fromkeys(_workers, float("-inf"))  # when each last did
 
     def are_for(self, request: Request) -> bool:
         """A move, in a crowd, that needs nothing which only the server holds."""
         header, now = request.header, time.monotonic()
-        if not header.live:
+        if not header.live or request.attachments:
             return False
         self._moved = {tab: at for tab, at in self._moved.items() if now - at < 1}
         self._moved[header.tab] = now
         is_portable = header.page in self.lessons and not header.names_an_item
         return is_portable and len(self._moved) >= CROWD
 
-    async def paint(self, parcel: bytes) -> tuple[bytes, float] | None:
+    async def paint(self, parcel: bytes) -> Made | None:
         """Gives None if none is ready."""
-        for worker in _workers:
-            if not self._jobs[worker] and not self._is_awake(worker):
-                self._submit(worker, parcel)
-        if awake := list(filter(self._is_awake, _workers)):
-            with suppress(BrokenExecutor):
-                return await self._submit(min(awake, key=self._jobs.__getitem__), parcel)
-        return None
-
-    def _is_awake(self, worker: workers.Worker) -> bool:
-        return time.monotonic() - self._answered[worker] < IDLE_SECONDS - 1
-
-    def _submit(
-        self, worker: workers.Worker, parcel: bytes
-    ) -> "asyncio.Future[tuple[bytes, float]]":
-        def done(job: "asyncio.Future[tuple[bytes, float]]") -> None:
-            self._jobs[worker] -= 1
-            failed = not job.cancelled() and job.exception()
-            self._answered[worker] = float("-inf") if failed else time.monotonic()
-
-        self._jobs[worker] += 1
-        job = asyncio.wrap_future(worker.submit(_paint, self._modules, parcel))
-        job.add_done_callback(done)
-        return job
+        ready = [each for each in self._painters if each.wake()]
+        return await min(ready, key=lambda each: len(each.waiting)).paint(parcel) if ready else None

@@ -16,7 +16,7 @@ OPEN_FILES = 10_240  # a student takes about five, and macOS starts with 256
 def prepare() -> None:
     threadpool_limits(1)  # BLAS threads would spin on the cores that other users need
     sys.setswitchinterval(0.0003)  # or each reply waits 5 ms behind a thread drawing charts
-    gc.set_threshold(100_000)  # or a large file's lists are gone through again and again
+    gc.set_threshold(10_000, 1, 100)  # a collection stops everyone: most are short, and few whole
     _allow_open_files()
     if current_thread() is main_thread():
         _stop_workers_on(signal.SIGTERM)
