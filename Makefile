@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 # For the Node.js that the test group brings.
 export PATH := $(CURDIR)/$(BIN):$(PATH)
+# Or each of the tests' servers and workers would compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test firefox lint bench weights detr detr-outputs screenshots browser
 
@@ -9,7 +11,7 @@ run: .venv/app
 	$(BIN)/streamlit run app.py $(ARGS)
 
 test: lint browser
-	$(BIN)/pytest --numprocesses=logical --maxprocesses=4 --dist=loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses=logical --maxprocesses=4 --dist=loadgroup --no-loadscope-reorder $(ARGS)
 
 firefox: .venv/test .venv/firefox
 	$(BIN)/python -m scripts.browsers firefox

@@ -9,7 +9,8 @@ from pathlib import Path
 from playwright.sync_api import Browser, Playwright, sync_playwright
 
 FIREFOX = ("firefox-esr", "firefox")
-CHROMIUM = ("chromium", "chromium-browser", "google-chrome")
+# The first has no toolbar to draw for each new user, which halves the work of a test.
+CHROMIUM = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 
@@ -17,8 +18,8 @@ def on_path(names: tuple[str, ...] = CHROMIUM) -> str | None:
     return next(filter(None, map(shutil.which, names)), None)
 
 
-def launch(playwright: Playwright) -> Browser:
-    return playwright.chromium.launch(executable_path=on_path(), args=QUIET)
+def launch(playwright: Playwright, *flags: str) -> Browser:
+    return playwright.chromium.launch(executable_path=on_path(), args=[*QUIET, *flags])
 
 
 def _from_debian(package: str) -> bool:
@@ -34,7 +35,7 @@ def install_chromium() -> None:
     with sync_playwright() as playwright:
         if on_path() or Path(playwright.chromium.executable_path).exists():
             return
-    with_libraries = ["--with-deps"] * _from_debian("chromium")
+    with_libraries = ["--with-deps"] * _from_debian(CHROMIUM[0])
     if not on_path():  # Ubuntu has no such package
         subprocess.run(
             [sys.executable, "-m", "playwright", "install", *with_libraries, "chromium"], check=True

@@ -63,7 +63,8 @@ class Server:
         return []
 
     def workers(self) -> list[psutil.Process]:
-        return [each for each in self.processes() if "popen_loky" in " ".join(each.cmdline())]
+        commands = {each: each.as_dict(["cmdline"])["cmdline"] for each in self.processes()}
+        return [each for each, command in commands.items() if "popen_loky" in str(command)]
 
     def megabytes(self) -> float:
         """Resident memory, with the workers'."""

@@ -122,9 +122,10 @@ def test_a_crowds_moves_are_painted_apart_and_come_out_the_same_even_if_painters
                 for _ in range(50):
                     ask()
                     check()
-            for each in server.workers():
+            for each in (painters := server.workers()):
                 each.kill()
             check()
+            psutil.wait_procs(painters, 10)
 
 
 def test_a_busy_server_asks_for_rests_and_a_quiet_one_does_not(monkeypatch):

@@ -65,7 +65,7 @@ def test_the_whole_route_by_page_down(new_lab, size):
         .press("Lecture mode")
     )
     expect(lab.page.get_by_test_id("stHeader")).to_be_hidden()
-    assert lab.page.evaluate("document.fullscreenElement === document.documentElement")
+    lab.page.wait_for_function("document.fullscreenElement === document.documentElement")
     captions, overflowing = [], set()
     while captions[-1:] != [stops[-1]["caption"]]:
         assert len(captions) < 120
@@ -122,7 +122,10 @@ def test_leaving_the_lecture_leaves_it_for_every_lesson(lab):
     for move in (lambda: lab.visit("Sliding window"), lab.page.go_back, lab.page.go_back):
         move()
         expect(lab.settle_below().page.get_by_test_id("stHeader")).to_be_visible()
-    lab.press("For lecturers").press("Lecture mode").page.evaluate("document.exitFullscreen()")
+    lab.press("For lecturers").press("Lecture mode").page.wait_for_function(
+        "document.fullscreenElement"
+    )
+    lab.page.evaluate("document.exitFullscreen()")
     expect(lab.page.get_by_test_id("stHeader")).to_be_visible()
 
 

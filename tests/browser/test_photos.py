@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from scripts.browsers import QUIET, on_path
+from scripts.browsers import launch
 from scripts.driving import Lab
 from scripts.serving import ROOT, Server
 
@@ -52,20 +52,13 @@ def test_the_first_detect_downloads_and_survives_each_fault(new_lab, tmp_path, m
             expect(button).to_have_text("Detect")
 
 
-@pytest.fixture(scope="module")
-def with_camera(browser):
-    flags = [*QUIET, "--use-fake-device-for-media-stream"]
-    filming = browser.browser_type.launch(executable_path=on_path(), args=flags)
-    yield filming
-    filming.close()
-
-
 @pytest.fixture
-def filmer(with_camera, server):
-    context = with_camera.new_context(permissions=["camera"])
-    context.add_init_script(WATCH_TRACKS)
-    yield Lab(context.new_page(), server.url).open("nms")
-    context.close()
+def filmer(playwright, server, request):
+    answer = f"--use-fake-ui-for-media-stream={getattr(request, 'param', 'allow')}"
+    with launch(playwright, "--use-fake-device-for-media-stream", answer) as browser:
+        page = browser.new_page()
+        page.add_init_script(WATCH_TRACKS)
+        yield Lab(page, server.url).open("nms")
 
 
 def camera(lab):
@@ -101,9 +94,8 @@ def test_a_camera_that_starts_after_close_is_stopped(filmer):
     filmer.page.wait_for_function(ALL_STOPPED)
 
 
+@pytest.mark.parametrize("filmer", ["deny"], indirect=True)
 def test_a_refused_permission_is_named(filmer):
-    filmer.page.context.clear_permissions()
-    filmer.page.context.grant_permissions([])
     expect(camera(filmer)).to_contain_text("no permission")
 
 
