@@ -41,11 +41,15 @@ def _peak(server: Server, done: Event) -> float:
 async def _while_dragging(
     server: Server, others: Sequence[Student], work: Awaitable[object]
 ) -> str:
+    async def drag(seconds: float) -> list[float]:
+        drags = (each.drag(seconds, thresholds(Random(at))) for at, each in enumerate(others))
+        return np.concatenate(await asyncio.gather(*drags)).tolist()
+
+    await drag(5)  # so that the start of the server and its painters is not counted
     task, delays, done = asyncio.ensure_future(_timed(work)), [], Event()
     peak = asyncio.ensure_future(asyncio.to_thread(_peak, server, done))
     while not task.done():
-        drags = (each.drag(2, thresholds(Random(at))) for at, each in enumerate(others))
-        delays += np.concatenate(await asyncio.gather(*drags)).tolist()
+        delays += await drag(2)
     done.set()
     await leave(others)
     return (

@@ -1,7 +1,7 @@
 """Boxes that were read from files, as an item. The format is in docs/formats.md."""
 
 import json
-from dataclasses import replace
+from dataclasses import is_dataclass, replace
 from typing import Annotated, Any
 
 import orjson
@@ -30,7 +30,11 @@ class _Outline(BaseModel, extra="forbid"):
 
 
 def as_item(data: Dataset) -> bytes:
-    return orjson.dumps(data, option=orjson.OPT_SERIALIZE_NUMPY, default=lambda a: a.tolist())
+    """Each image's boxes pass through Python, so that other threads have their turns."""
+    options = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_PASSTHROUGH_DATACLASS
+    return orjson.dumps(
+        data, lambda each: vars(each) if is_dataclass(each) else each.tolist(), options
+    )
 
 
 def _as_boxes(columns: dict[str, Any]) -> object:

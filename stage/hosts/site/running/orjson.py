@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic_core import from_json, to_json
 
-OPT_SERIALIZE_NUMPY = 0
+OPT_SERIALIZE_NUMPY = OPT_PASSTHROUGH_DATACLASS = 0
 loads = from_json
 
 
