@@ -4,7 +4,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from detection_core.boxes import Floats
+from detection_core.boxes import Floats, Ints
 from detection_core.street.drawings import RIDER
 
 from .actions import Undo, action, checking_value
@@ -28,6 +28,10 @@ def selected(state: LessonState) -> Selection | None:
     layer = state.layers.get(name)
     box = layer.box(state, int(index)) if layer else None
     return Selection(layer, int(index), box) if layer and box else None
+
+
+def boxes_under(xyxy: Floats, point: Point) -> Ints:
+    return np.flatnonzero(((xyxy[:, :2] <= point) & (point <= xyxy[:, 2:])).all(axis=1))
 
 
 def distance_to_edges(xyxy: Floats, point: Point) -> Floats:

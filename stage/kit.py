@@ -45,7 +45,7 @@ from .drawing.marks import (
 from .drawing.nodes import Child, Node, node
 from .drawing.numbers import against, as_number, fixed, operands, short
 from .drawing.painter import canvas, small_picture
-from .drawing.plots import Chart, Series, small_plot
+from .drawing.plots import Chart, Series, round_step, small_plot
 from .drawing.readouts import (
     TERM_COLOURS,
     TERMS,
@@ -69,7 +69,7 @@ from .drawing.readouts import (
     tint,
     vector,
 )
-from .editing import add_whole, distance_to_edges, place, select, set_class, set_field
+from .editing import add_whole, boxes_under, distance_to_edges, place, select, set_class, set_field
 from .layers import FieldLayer, Layer
 from .lesson import Downloads, Experiment, Frame, Functions, Lesson, Settings, Visit
 from .model import ASSETS, Corners, Fraction, Index, Model, Name, Pixel, Point, Spot

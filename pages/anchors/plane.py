@@ -57,7 +57,5 @@ def plane_for(boxes: TrueBoxes, image_size: Size) -> Plane:
 
 
 def _ticks(largest: float) -> list[float]:
-    rough = largest / 6.5
-    unit = 10 ** np.floor(np.log10(rough))
-    step = next(unit * times for times in (1, 2, 5, 10) if unit * times >= rough)
+    step = k.round_step(largest / 6.5)
     return list((step * np.arange(np.ceil(1.05 * largest / step) + 1)).round(6).tolist())

@@ -98,7 +98,7 @@ class State(k.LessonState):
         if self.tab == "shapes" or shown.editable:
             return self
         box = xyxy_to_cxcywh(shown.objects.xyxy)
-        under = np.flatnonzero((2 * abs(box[:, :2] - point) <= box[:, 2:]).all(axis=1))
+        under = k.boxes_under(shown.objects.xyxy, point)
         return self.but(subject=int(under[box[under, 2:].prod(1).argmin()])) if len(under) else self
 
     def unanswered(self) -> Self:

@@ -122,9 +122,8 @@ def _current(
     ranks = np.flatnonzero(boxes.image[: scoring.passing] == image)
     distance = k.distance_to_edges(boxes.ranked.xyxy[ranks], state.point)
     near = ranks[distance < max(scoring.data.sizes[image]) / 80]
-    xyxy = boxes.ranked.xyxy[ranks[: marks.MAX_NAMED]]
-    inside = ((xyxy[:, :2] <= state.point) & (state.point <= xyxy[:, 2:])).all(axis=1)
-    return next(iter([*near.tolist(), *ranks[: marks.MAX_NAMED][inside].tolist()]), None)
+    inside = k.boxes_under(boxes.ranked.xyxy[ranks[: marks.MAX_NAMED]], state.point)
+    return next(iter([*near.tolist(), *ranks[inside].tolist()]), None)
 
 
 def _panel(
@@ -191,14 +190,10 @@ def _images(state: State, scoring: Scoring, image: int, chosen: Picked | None) -
 
 def _pages(state: State, scoring: Scoring, chosen: Picked) -> k.Node:
     """Under a sheet of pictures."""
-    pages = k.sheets.page_count(len(chosen.images))
-    page, images = min(state.page, pages - 1), k.sheets.on_page(chosen.images, state.page)
+    images = k.sheets.on_page(chosen.images, state.page)
     return k.node(
         "div.pager",
-        k.button(
-            "←", s.turn_to, (page - 1) % pages, aria_label="Previous page", disabled=pages < 2
-        ),
-        k.button("→", s.turn_to, (page + 1) % pages, aria_label="Next page", disabled=pages < 2),
+        *k.sheets.arrows(len(chosen.images), state.page, s.turn_to),
         k.node("b", f"{k.shortened(chosen.title, 32)}:"),
         k.node("span", f"{k.counted(len(chosen.images), 'image')}, ", k.term("worst first")),
         k.button("Enlarge", s.show_image, images[0] + 1) if images else None,

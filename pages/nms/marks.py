@@ -86,7 +86,7 @@ def _legend(
     found, step = result.detections, result.steps[index]
     few, legend = len(found) <= FEW, []
     if "kept" in shown:
-        legend.append(_kept_key("kept: #, class, score" if step.best is None else "kept"))
+        legend.append(k.key("bold", "kept: #, class, score" if step.best is None else "kept"))
     if step.best is not None:
         legend.append(k.key("fill", "just picked", k.INTERSECTION))
     if "open" in shown:
@@ -110,10 +110,3 @@ def _crowded(found: Detections, rows: Ints) -> set[int]:
     xyxy, class_id = found.xyxy[rows], found.class_id[rows]
     near = (pairwise_iou(xyxy, xyxy) > 0.3) & (class_id == class_id[:, None])
     return set(rows[near.sum(axis=1) > 1].tolist())
-
-
-def _kept_key(text: str) -> k.Node:
-    paint = {"fill": "none", "stroke": k.INK, "stroke_dasharray": "6 2.5"}
-    sample = k.node("rect", x=3, y=3, width=16, height=10, stroke_width=KEPT_WEIGHT, **paint)
-    picture = k.node("svg", sample, viewBox="0 0 22 16", aria_hidden="true")
-    return k.node("span.key", picture, *k.explained(text))

@@ -3,17 +3,12 @@
 import numpy as np
 
 from detection_core import Detections, pairwise_iou
-from detection_core.boxes import Floats, Ints
 from stage import kit as k
 
 # A tag keeps its size on screen, so it spans the most of the picture on a phone: this far each way.
 TAG_REACH = (70, 24)
 EDGE_REACH = 12
 ALONG, CLEAR = 43, 13  # from a box's corner to its tag's centre
-
-
-def _holding(xyxy: Floats, point: k.Point) -> Ints:
-    return np.flatnonzero(((xyxy[:, :2] <= point) & (point <= xyxy[:, 2:])).all(axis=1))
 
 
 def tag_centres(found: Detections) -> list[k.Point]:
@@ -24,7 +19,7 @@ def tag_centres(found: Detections) -> list[k.Point]:
     centres = []
     for (x1, y1, _, y2), near in zip(found.xyxy.tolist(), rivals, strict=True):
         y = y1 - CLEAR if y1 == found.xyxy[near, 1].min() else y2 + CLEAR
-        covers_another = len(_holding(found.xyxy, (x1 + ALONG, y)))
+        covers_another = len(k.boxes_under(found.xyxy, (x1 + ALONG, y)))
         centres.append((x1 - ALONG if covers_another else x1 + ALONG, y))
     return centres
 
@@ -35,5 +30,5 @@ def clicked_box(found: Detections, point: k.Point) -> int | None:
     if to_tags.min() <= 1:
         return int(to_tags.argmin())
     to_edges = k.distance_to_edges(found.xyxy, point)
-    close = [*_holding(found.xyxy, point), *np.flatnonzero(to_edges <= EDGE_REACH)]
+    close = [*k.boxes_under(found.xyxy, point), *np.flatnonzero(to_edges <= EDGE_REACH)]
     return min(map(int, close), key=lambda index: to_edges[index], default=None)

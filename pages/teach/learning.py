@@ -91,17 +91,10 @@ def _predictions(state: State, found: Detections, placed: k.sheets.Placer) -> li
 
 def _pages(state: State) -> k.Node:
     count = len(state.held_out)
-    pages = k.sheets.page_count(count)
-
-    def turn(arrow: str, name: str, by: int) -> k.Node:
-        page = (min(state.page, pages - 1) + by) % pages
-        return k.button(arrow, k.set_field, "page", None, page, aria_label=name, disabled=pages < 2)
-
     whose = "the set's own split" if split_of(state.scene).own else "drawn by lot"
     return k.node(
         "div.pager",
-        turn("←", "Previous page", -1),
-        turn("→", "Next page", 1),
+        *k.sheets.arrows(count, state.page, k.set_field, "page", None),
         k.node("span", *k.explained(f"{k.counted(count, 'held-out photo')}, {whose}")),
         to_evaluate(state),
     )

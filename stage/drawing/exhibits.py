@@ -9,7 +9,7 @@ import numpy as np
 from .legend import key
 from .nodes import Node, node
 from .numbers import short
-from .plots import Axis, Chart, plot
+from .plots import Axis, Chart, plot, round_step
 from .readouts import heading, note, table
 
 MAX_ROWS = 12
@@ -57,9 +57,7 @@ def _axis(title: str, values: np.ndarray[Any, Any], log: bool) -> Axis:
     values = np.log10(values[values > 0]) if log else values
     low, high = (values.min(), values.max()) if len(values) else (0, 1)
     low = low if log else min(low, 0)  # so that heights and areas can be compared
-    rough = (high - low) / 5 or 0.2
-    unit = 10 ** np.floor(np.log10(rough))
-    step = max(log, next(unit * times for times in (1, 2, 5, 10) if unit * times >= rough))
+    step = max(log, round_step((high - low) / 5 or 0.2))
     first = np.floor(low / step + 1e-9)
     ticks = (step * np.arange(first, max(np.ceil(high / step - 1e-9), first + 1) + 1)).round(9)
     return Axis(title, (10.0**ticks if log else ticks).tolist(), log)

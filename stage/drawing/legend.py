@@ -7,10 +7,13 @@ from .colours import INK
 from .glossary import explained
 from .nodes import Node, node
 
-Style = Literal["solid", "dashed", "dotted", "faded", "thin", "fill", "dot", "line", "dashes"]
+Style = Literal[
+    "solid", "dashed", "bold", "dotted", "faded", "thin", "fill", "dot", "line", "dashes"
+]
 _PAINT: dict[Style, dict[str, Any]] = {
     "solid": {"stroke-width": 2},
     "dashed": {"stroke-width": 2, "stroke-dasharray": "4 2.5"},
+    "bold": {"stroke-width": 3.5, "stroke-dasharray": "6 2.5"},
     "dotted": {"stroke-width": 2, "stroke-dasharray": "0.1 3.5", "stroke-linecap": "round"},
     "faded": {"stroke-width": 1.2, "stroke-dasharray": "4 2.5", "opacity": 0.5},
     "thin": {"stroke-width": 1, "opacity": 0.5},

@@ -49,6 +49,12 @@ class Axis(NamedTuple):
         return np.asarray(start + (numbers[2:] - low) * ((end - start) / (high - low)))
 
 
+def round_step(least: float) -> float:
+    """Between ticks: 1, 2 or 5 times a power of ten."""
+    unit = 10 ** np.floor(np.log10(least))
+    return next(unit * times for times in (1, 2, 5, 10) if unit * times >= least)
+
+
 def small_plot(
     series: Sequence[Series],
     x_title: str,

@@ -10,8 +10,11 @@ from numpy.typing import ArrayLike
 
 from detection_core.boxes import Floats, Size
 
+from ..actions import Function
 from ..scene.pictures import Picture, Sprite
+from .controls import button
 from .marks import Label, Mark, Point, Region
+from .nodes import Node
 
 PER_PAGE = 6  # few, since the browser may have to send each photo
 SIZE = (900, 510)
@@ -35,6 +38,17 @@ def on_page(images: ArrayLike, page: int) -> list[int]:
     every = np.asarray(images, int).tolist()
     first = min(page, page_count(len(every)) - 1) * PER_PAGE
     return every[first : first + PER_PAGE]
+
+
+def arrows(count: int, page: int, turn_to: Function, *arguments: object) -> list[Node]:
+    """Each sends `turn_to` the next page that way, after `arguments`."""
+    pages = page_count(count)
+    ways = (("←", "Previous page", -1), ("→", "Next page", 1))
+    page = min(page, pages - 1)
+    return [
+        button(sign, turn_to, *arguments, (page + by) % pages, aria_label=name, disabled=pages < 2)
+        for sign, name, by in ways
+    ]
 
 
 def _cell(place: int, count: int) -> Floats:
