@@ -19,6 +19,9 @@ UNREACHED = (
     "DETR could not be downloaded: Hugging Face cannot be reached. Check the connection of the "
     "computer that runs this app, and try again."
 )
+FORBIDDEN = (
+    "DETR was not downloaded: HF_HUB_OFFLINE forbids that on the computer that runs this app."
+)
 INTERRUPTED = (
     "DETR's download was interrupted. Check the connection and the free disk space, and try again."
 )
@@ -44,6 +47,8 @@ def download(progress_bar: Any = None) -> Path:
     """Gives their folder. `progress_bar` is a class like tqdm."""
     import huggingface_hub as hub
 
+    if hub.constants.HF_HUB_OFFLINE:
+        raise WeightsError(FORBIDDEN)
     failure = UNREACHED
     try:
         # With no connection this fails at once, where a download would retry for half a minute.

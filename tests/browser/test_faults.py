@@ -186,6 +186,14 @@ def test_the_classroom_flag_shows_an_address_and_opens_the_server(monkeypatch, c
     usual = tomllib.loads((ROOT / ".streamlit/config.toml").read_text())["server"]["address"]
     assert f"--browser.serverAddress={usual}" in started
 
+    sys.argv += ["--server.address", "192.0.2.8"]
+    launcher.main()
+    assert "http://192.0.2.8:9000/" in capsys.readouterr().out
+    sys.argv[-1] = "127.0.0.1"
+    with pytest.raises(SystemExit):
+        launcher.main()
+    assert "serves the network" in capsys.readouterr().err
+
 
 def test_both_ways_follow_streamlits_allowed_hosts_and_origins():
     flags = "--server.allowedHosts=lab.example", "--server.corsAllowedOrigins=https://uni.example"

@@ -99,6 +99,8 @@ def test_fetching_ahead_says_what_went_wrong_and_then_works(tmp_path):
         online = hub.environment(tmp_path)
         offline = online | {"HF_ENDPOINT": f"http://127.0.0.1:{free_port()}"}
         assert launch(offline, "--fetch-detr") == (1, f"{weights.UNREACHED}\n")
+        forbidden = online | {"HF_HUB_OFFLINE": "1"}
+        assert launch(forbidden, "--fetch-detr") == (1, f"{weights.FORBIDDEN}\n")
         for hub.fault, message in (("short", weights.INTERRUPTED), ("garbled", weights.DAMAGED)):
             code, said = launch(online, "--fetch-detr")
             assert (code, message in said) == (1, True)
