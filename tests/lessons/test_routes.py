@@ -74,6 +74,12 @@ def test_a_stop_changes_when_it_is_updated_and_not_before(visit):
     assert captions(client.use("Undo route change")) == ["one", "two"]
 
 
+def test_save_is_said_to_export_a_route_only_when_it_does(visit):
+    for client in (visit("iou"), visit("iou").act("add_stop")):
+        is_saved = b'"route":null' not in client.download("Save")
+        assert ("exports the route" in client.open("route").text) == is_saved
+
+
 def test_editing_a_scene_leaves_its_stop_alone(visit):
     client = with_route(visit("box").draw(1, 1, 50, 50), "one").draw(60, 60, 90, 90)
     assert len(client.use("1. one").state.scene.objects) == 2

@@ -46,7 +46,7 @@ def route_dialog(turn: Turn) -> list[Node | None]:
             c.button("Add this view as a stop", routes.add_stop, style="primary"),
             update,
             c.button("Undo route change", routes.undo_route, disabled=not can_undo),
-            note("Save, under Files, exports the route."),
+            note("Save, under Files, exports the route.") if chosen else None,
         ),
     ]
 
