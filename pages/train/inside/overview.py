@@ -68,7 +68,7 @@ def _columns(at: Probe) -> tuple[Column, ...]:
     for depth, level in enumerate(at.levels):
         if isinstance(level.layer, MaxPool):  # it shows the maps of the layer that it pools
             wanted[depth] = wanted[depth - 1] = wanted.get(depth, wanted.get(depth - 1, 0))
-    lefts = np.linspace(2, WIDTH - 2 * NAMED, len(at.levels)).round().tolist()
+    lefts = np.linspace(6, WIDTH - 2 * NAMED, len(at.levels)).round().tolist()
     columns = []
     for depth, (level, left) in enumerate(zip(at.levels, lefts, strict=True)):
         some = (*range(SHOWN - 1), max(wanted.get(depth, 0), SHOWN - 1))
