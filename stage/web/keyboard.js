@@ -4,43 +4,46 @@ import { isLecturing } from "./lecture.js";
 import { placeBox, shifted } from "./pointer.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-const KNOWN_HERE = ["select", "place", "refresh"]; // the screen has each box where these leave it
+const SHOWN_AT_ONCE = ["select", "place", "refresh"]; // the screen has each box where these leave it
 
 function isTyping({ target }) {
   return target.matches?.("textarea, [contenteditable], input:not([type=range], [type=checkbox])");
 }
 
-function nudge(box, event, screen, session) {
+function nudged(box, event, screen) {
   const usual = event.altKey ? 1 : Math.max(1, Math.round(screen.size[0] / 80));
   const stride = Number(box.dataset.stride ?? usual);
   const [dx, dy] = ARROWS[event.key].map((sign) => sign * stride);
-  const xyxy = shifted(screen.cornersOf(box), event.shiftKey ? "rb" : "", dx, dy, screen.size);
-  if (!("selected" in box.dataset)) session.act("select", [box.dataset.box]);
-  screen.local = { name: box.dataset.box, xyxy };
-  screen.follow();
-  session.act("place", [xyxy], { live: true });
+  return shifted(screen.cornersOf(box), event.shiftKey ? "rb" : "", dx, dy, screen.size);
 }
 
-/** Undo, say, may be about to move the box, and the step must start from there. */
-async function nudgeLater(name, event, screen, session) {
-  const reply = await session.act("refresh");
-  const box = reply.parts && screen.boxes.find((each) => each.dataset.box === name);
-  if (!box) return;
-  nudge(box, event, screen, session);
-  placeBox(screen, session, "place");
+function nudge(event, screen, session) {
+  const [box, name] = [event.target, event.target.dataset.box];
+  const isShown = ({ action, values }) => SHOWN_AT_ONCE.includes(action) && Array.isArray(values);
+  if (name && session.unanswered.every(isShown)) {
+    if (box !== screen.selected) session.act("select", [name]);
+    screen.local = { name, xyxy: nudged(box, event, screen) };
+    screen.follow();
+    session.act("place", [screen.local.xyxy], { live: true });
+    session.onInterruption = () => placeBox(screen, session, "place");
+  } else if (!event.repeat) {
+    // Undo, say, is about to move the box, and the step must start from there.
+    if (name) session.act("select", [name]);
+    session.act("place", () => screen.selected && [nudged(screen.selected, event, screen)]);
+  }
 }
 
+/** For the box that has the focus, or one just drawn, which is about to get it. */
 function boxKey(event, screen, session) {
   const box = event.target;
+  const isNew = screen.local?.name === "" && box === screen.parts.panel;
+  if (!box.dataset?.box && !isNew) return false;
   if (event.key === "Delete" || event.key === "Backspace") session.act("delete");
-  else if (event.key === "Enter" || event.key === " ") {
+  else if (event.key in ARROWS) nudge(event, screen, session);
+  else if (!isNew && (event.key === "Enter" || event.key === " ")) {
     const [x1, y1, x2, y2] = screen.cornersOf(box);
     session.act("select", [box.dataset.box]);
     session.act("point", [[(x1 + x2) / 2, (y1 + y2) / 2]]);
-  } else if (event.key in ARROWS) {
-    if (session.unanswered.every((action) => KNOWN_HERE.includes(action))) {
-      nudge(box, event, screen, session);
-    } else if (!event.repeat) nudgeLater(box.dataset.box, event, screen, session);
   } else return false;
   return true;
 }
@@ -78,11 +81,11 @@ function pageKey(event, screen, session, dialog, steps) {
 
 export function listenToKeys(screen, session, dialog, steps) {
   addEventListener("keydown", (event) => {
-    const onBox = event.target.dataset?.box && boxKey(event, screen, session);
+    const onBox = boxKey(event, screen, session);
     if (onBox || pageKey(event, screen, session, dialog, steps)) event.preventDefault();
   });
   screen.picture.onkeyup = (event) => {
-    if (event.key in ARROWS) placeBox(screen, session, "place");
+    if (event.key in ARROWS) session.endGesture();
     else if (event.key === "Tab" && event.target.dataset.box)
       session.act("select", [event.target.dataset.box]);
   };

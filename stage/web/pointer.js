@@ -15,6 +15,7 @@ const CURSORS = {
 };
 
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+const focus = (element) => element?.focus({ preventScroll: true, focusVisible: false });
 const ordered = ([a, b, c, d]) => [Math.min(a, c), Math.min(b, d), Math.max(a, c), Math.max(b, d)];
 
 /** A box moved by (dx, dy), or with only some sides moved, and no further out of the picture. */
@@ -49,6 +50,7 @@ function sidesNear([x1, y1, x2, y2], [x, y], reach) {
 
 export class Pointer {
   #drag = null;
+  #drawn = new Set(); // {xyxy, name}: new boxes, which have no grip or name until the server answers
 
   constructor(screen, session) {
     Object.assign(this, { screen, session });
@@ -90,14 +92,12 @@ export class Pointer {
         best = { box, xyxy, sides, rank, span };
       }
     }
-    return this.#justDrawn({ at, reach }) ?? best;
+    return this.#hitUnanswered({ at, reach }) ?? best;
   }
 
-  /** It has no grip until the server answers, but it is the selected box there already. */
-  #justDrawn({ at, reach }) {
-    const { name, xyxy } = this.screen.local ?? {};
-    const sides = name === "" ? sidesNear(xyxy, at, reach) : null;
-    return sides === null ? null : { xyxy, sides };
+  #hitUnanswered({ at, reach }) {
+    const drawn = [...this.#drawn].findLast(({ xyxy }) => sidesNear(xyxy, at, reach) !== null);
+    return drawn && { drawn, xyxy: drawn.xyxy, sides: sidesNear(drawn.xyxy, at, reach) };
   }
 
   #hover(event) {
@@ -120,9 +120,10 @@ export class Pointer {
     const [x, y] = place.at.map((value, axis) => clamp(value, 0, this.screen.size[axis]));
     const start = hit ?? { xyxy: [x, y, x, y], sides: "rb", onGround: true };
     this.#drag = { ...start, ...place, name: hit?.box?.dataset.box ?? "", id: event.pointerId };
-    if (!hit || hit.box) this.session.act("select", [this.#drag.name]);
+    const { name, drawn } = this.#drag;
+    this.session.act("select", drawn ? () => [drawn.name] : [name]);
     this.session.onInterruption = () => this.#end();
-    (hit?.box ?? this.screen.parts.panel).focus({ preventScroll: true, focusVisible: false });
+    focus(hit?.box ?? this.screen.parts.panel);
   }
 
   #move(event) {
@@ -149,15 +150,29 @@ export class Pointer {
 
   /** Says whether a box was moved. */
   #end() {
-    const { moved, onGround } = this.#drag;
+    const { moved, name, onGround, drawn } = this.#drag;
     this.#drag = this.session.onInterruption = null;
-    if (moved) placeBox(this.screen, this.session, onGround ? "finish" : "place");
+    if (moved && name) placeBox(this.screen, this.session, "place");
+    else if (moved) this.#placeNew(onGround ? "finish" : "place", drawn);
     return moved;
+  }
+
+  #placeNew(action, earlier) {
+    const { screen } = this;
+    const drawn = { xyxy: screen.local?.xyxy, name: "" };
+    this.#drawn.delete(earlier);
+    if (drawn.xyxy) this.#drawn.add(drawn);
+    const afterPaint = () => {
+      drawn.name = screen.selected?.dataset.box ?? "";
+      const isLast = !this.#drag && this.#drawn.size <= 1;
+      if (isLast && document.activeElement === screen.parts.panel) focus(screen.selected);
+    };
+    placeBox(screen, this.session, action, afterPaint).then(() => this.#drawn.delete(drawn));
   }
 }
 
 /** End a gesture. The box stays where the user left it until the server has caught up. */
-export function placeBox(screen, session, action) {
+export async function placeBox(screen, session, action, afterPaint) {
   const local = screen.local;
   const beforePaint = () => {
     if (screen.local === local) screen.local = null;
@@ -165,5 +180,5 @@ export function placeBox(screen, session, action) {
   // So that it can be taken again before then, even after another.
   const grip = screen.boxes.find((box) => box.dataset.box === local?.name);
   if (grip) override(grip, { "data-xyxy": local.xyxy });
-  if (local) session.act(action, [local.xyxy], { beforePaint }).then(beforePaint);
+  if (local) await session.act(action, [local.xyxy], { beforePaint, afterPaint }).then(beforePaint);
 }

@@ -65,6 +65,10 @@ export class Screen {
     return [...this.parts.grips.querySelectorAll("[data-box]")];
   }
 
+  get selected() {
+    return this.parts.grips.querySelector("[data-selected]");
+  }
+
   cornersOf(box) {
     if (this.local?.name === box.dataset.box) return this.local.xyxy;
     return box.dataset.xyxy.split(",").map(Number);
@@ -112,8 +116,7 @@ export class Screen {
         override(part, this.#frameOf(xyxy));
       }
     }
-    const selected = this.parts.grips.querySelector("[data-selected]");
-    const corners = xyxy ?? (selected && this.cornersOf(selected));
+    const corners = xyxy ?? (this.selected && this.cornersOf(this.selected));
     const nodes = [];
     if (corners) {
       const frame = this.#frameOf(corners);

@@ -35,7 +35,7 @@ export class Session {
    * One that is `aside` changes nothing, so the next need not wait for it.
    */
   go(action, values = [], options = {}) {
-    if (!options.live && action !== "refresh") this.#endGesture();
+    if (!options.live && action !== "refresh") this.endGesture();
     this.midGesture = Boolean(options.live);
     return new Promise((done) => {
       const [turn, last] = [{ ...options, action, values, done }, this.#queue.at(-1)];
@@ -45,7 +45,7 @@ export class Session {
     });
   }
 
-  #endGesture() {
+  endGesture() {
     const end = this.onInterruption;
     this.onInterruption = null;
     end?.();
@@ -63,9 +63,9 @@ export class Session {
     return !this.#inFlight.length && !this.#queue.length;
   }
 
-  /** The names of the actions that have no answer yet. */
+  /** The actions that have no answer yet, each with its `values`. */
   get unanswered() {
-    return [...this.#inFlight, ...this.#queue].map((turn) => turn.action);
+    return [...this.#inFlight, ...this.#queue];
   }
 
   /** Ask for the same state again, without disturbing a gesture. */
@@ -131,6 +131,7 @@ export class Session {
     try {
       turn.beforePaint?.();
       if (!reply.hurried) this.onFrame(reply, turn);
+      turn.afterPaint?.();
     } finally {
       turn.done(reply);
       this.#next();

@@ -76,23 +76,42 @@ def test_with_delay_the_box_keeps_up_and_the_last_position_wins(lab):
     assert (lab.read("cells"), lab.slider("Grid size").input_value()) == (["361"], "19")
 
 
-def test_with_delay_a_box_can_be_taken_as_soon_as_it_is_drawn(lab):
-    lab.open("box").page.evaluate("window.delay = 400")
-    for start, end in (((40, 40), (200, 150)), ((120, 95), (220, 125))):
-        lab.page.mouse.move(*lab.at(*start))
+@pytest.mark.parametrize("delay", [0, 300])
+def test_a_box_can_be_taken_nudged_and_deleted_as_soon_as_it_is_drawn(lab, delay):
+    def drag(*corners):
+        lab.page.mouse.move(*lab.at(*corners[:2]))
         lab.page.mouse.down()
-        lab.page.mouse.move(*lab.at(*end), steps=2)
+        lab.page.mouse.move(*lab.at(*corners[2:]), steps=2)
         lab.page.mouse.up()
-    assert lab.corners("objects:1") == pytest.approx([140, 70, 300, 180], abs=2)
-    assert lab.stage.locator("[data-box]").count() == 2
+
+    lab.open("box").page.evaluate(f"window.delay = {delay}")
+    drag(40, 40, 200, 150)
+    drag(500, 40, 600, 150)
+    drag(120, 95, 220, 125)
+    lab.page.keyboard.press("ArrowDown")
+    assert lab.corners("objects:1") == pytest.approx([140, 80, 300, 190], abs=2)
+    assert lab.corners("objects:2") == pytest.approx([500, 40, 600, 150], abs=2)
+    drag(650, 40, 750, 150)
+    lab.page.keyboard.press("Delete")
+    assert lab.settle().stage.locator("[data-box]").count() == 3
 
 
 def test_with_delay_an_arrow_key_moves_a_box_from_where_undo_leaves_it(lab):
     x1, y1, x2, y2 = lab.open("box").corners("objects:0")
     lab.drag(lab.at(450, 355), lab.at(200, 355)).page.evaluate("window.delay = 300")
-    for key in ("Control+z", "ArrowUp", "ArrowUp"):
+    for key in ("Control+z", "ArrowUp", "ArrowUp", "ArrowLeft", "Control+z"):
         lab.page.keyboard.press(key)
     assert lab.corners("objects:0") == [x1, y1 - 20, x2, y2 - 20]
+
+
+def test_undo_while_an_arrow_key_is_held_takes_its_steps_back(lab):
+    before = lab.open("box").corners("objects:0")
+    lab.page.mouse.click(*lab.at(450, 355))
+    lab.settle().page.keyboard.down("ArrowUp")
+    lab.settle().page.keyboard.press("Control+z")
+    lab.page.keyboard.up("ArrowUp")
+    assert lab.corners("objects:0") == before
+    assert lab.press("Redo").corners("objects:0")[1] == before[1] - 10
 
 
 def test_bad_messages_are_refused_and_disturb_nobody(server):
