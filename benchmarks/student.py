@@ -128,7 +128,8 @@ class Student(AsyncExitStack):
         while self.reply["running"] and not until():
             before = self.reply["state"]
             await self.act("refresh")
-            await asyncio.sleep(0.12 if self.reply["state"] != before else 0.3)
+            usual = 0.12 if self.reply["state"] != before else 0.3
+            await asyncio.sleep(max(usual, min(self.reply.get("rest", 0) / 100, 1)))
 
     async def commit(self) -> None:
         """Have Streamlit redraw what is below the stage."""

@@ -1,12 +1,15 @@
 """A worker's process. The nicer it is, the more it yields to the frames."""
 
 import os
+import sys
+from contextlib import suppress
 from threading import Thread
 
 import psutil
 from loky import ProcessPoolExecutor
 
 IDLE_SECONDS = 60  # then the process ends and gives its memory back
+BACKGROUND = 10  # the niceness from which it takes only spare time
 ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",  # more threads only slow matrices this small
     # Linux would hand every large array back to the system: two fifths of a training step.
@@ -18,6 +21,9 @@ ENVIRONMENT = {
 def _start(server_id: int, niceness: int) -> None:
     if hasattr(os, "nice"):
         os.nice(niceness)
+    if sys.platform == "linux" and niceness >= BACKGROUND:
+        with suppress(OSError):  # or a frame waits for the end of this worker's time slice
+            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
     Thread(target=_end_with, args=[server_id], daemon=True).start()
 
 

@@ -4,6 +4,7 @@ import { Trails } from "./undo.js";
 
 const TICK_MS = 120;
 const SLOWEST_TICK_MS = 500;
+const CROWDED_TICK_MS = 1000;
 const PATIENCE_MS = 1000; // then a slow frame gives way to what the user has done since
 
 const isSameGesture = (a, b) => a.action === b.action && a.label === b.label;
@@ -147,6 +148,7 @@ export class Session {
     Object.assign(this, { page: reply.page, state: reply.state });
     this.#unpainted = Boolean(reply.hurried);
     clearInterval(this.#tickTimer);
-    if (reply.running) this.#tickTimer = setInterval(() => this.refresh(), this.#tickMs);
+    const tickMs = Math.max(this.#tickMs, Math.min(10 * (reply.rest ?? 0), CROWDED_TICK_MS));
+    if (reply.running) this.#tickTimer = setInterval(() => this.refresh(), tickMs);
   }
 }

@@ -7,7 +7,6 @@ import re
 import resource
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from itertools import count, cycle
 from random import Random
 from urllib.request import Request, urlopen
@@ -90,50 +89,63 @@ def test_a_move_that_has_been_overtaken_is_skipped(server):
     assert len(sizes) < len(replies)
 
 
-def test_a_crowds_moves_are_painted_apart_and_come_out_the_same_even_if_painters_die():
-    client = Client("start").act("select", "objects:0")
-    move = {"page": "start", "state": client.reply["state"], "action": "place", "live": True}
-    move |= {"arguments": [[30, 300, 314, 424]], "have": client.reply["sprites"]}
-    expected = parcels.unpack(site.engine.respond(site.engine.parse(parcels.pack(move, {}))))[0]
+def test_a_crowds_frames_are_painted_apart_and_come_out_the_same_even_if_painters_die():
+    client = Client("start").act("present").act("select", "objects:0")
+    drop = {"page": "start", "state": client.reply["state"], "action": "place"}
+    drop |= {"arguments": [[30, 300, 314, 424]], "have": client.reply["sprites"]}
+    move = drop | {"live": True}
+    moved, dropped = (
+        parcels.unpack(site.engine.respond(site.engine.parse(parcels.pack(each, {}))))[0]["parts"]
+        for each in (move, drop)
+    )
     with Server() as server, connect(f"ws://127.0.0.1:{server.port}/live", origin=server.url) as ws:
         ws.recv()
-        deadline, tabs = time.monotonic() + 60, cycle("abcde")
+        deadline, tabs = time.monotonic() + 120, cycle("abcde")
 
-        def ask():
+        def ask(request):
             assert time.monotonic() < deadline
-            ws.send(parcels.pack(move | {"tab": next(tabs)}, {}).decode())
+            ws.send(parcels.pack(request | {"tab": next(tabs)}, {}).decode())
 
-        def check():
-            assert parcels.unpack(ws.recv(15))[0]["parts"] == expected["parts"]
+        def answer(seconds=15):
+            return parcels.unpack(ws.recv(seconds))[0]["parts"]
 
-        def is_held_up_by_stopped_painters():
-            for each in server.workers():
-                each.suspend()
-            ask()
-            with suppress(TimeoutError):
-                ws.recv(1)
-                for each in server.workers():
-                    each.resume()
-                return False
-            return True
-
-        for _ in range(2):  # the second time, with new painters
-            while not is_held_up_by_stopped_painters():
+        def hold_up_a_drop():
+            """It waits only if a painter has it, since they are stopped."""
+            while True:
                 for _ in range(50):
-                    ask()
-                    check()
-            for each in (painters := server.workers()):
-                each.kill()
-            check()
-            psutil.wait_procs(painters, 10)
+                    ask(move)
+                    assert answer() == moved
+                for each in (painters := server.workers()):
+                    each.suspend()
+                ask(drop)
+                try:
+                    assert answer(1) == dropped
+                except TimeoutError:
+                    return painters
+                for each in painters:
+                    each.resume()
+
+        for way in ("kill", "resume"):
+            for each in hold_up_a_drop():
+                getattr(each, way)()
+            assert answer() == dropped
 
 
 def test_a_busy_server_asks_for_rests_and_a_quiet_one_does_not(monkeypatch):
     crowding, clock = Crowding(), count(1, 0.005)
     monkeypatch.setattr("stage.hosts.streamlit.crowding.monotonic", lambda: next(clock))
-    assert crowding.rest_after(waited=1, spent=0.002) < 1 / 60
-    assert [crowding.rest_after(waited=0.1, spent=0.002) for _ in range(200)][-1] == 0.4
-    assert [crowding.rest_after(waited=0, spent=0.002) for _ in range(400)][-1] < 1 / 60
+
+    def rest_after(moves, waited):
+        for _ in range(moves):
+            crowding.note(waited, spent=0.002)
+        return crowding.rest
+
+    assert rest_after(1, waited=1) < 1 / 60
+    assert rest_after(200, waited=0.1) == 0.4
+    assert rest_after(400, waited=0) < 1 / 60
+    rest_after(200, waited=0.1)
+    clock = count(1000)
+    assert crowding.rest < 1 / 60
 
 
 def test_a_frame_travels_as_little_more_than_its_difference_from_the_last(server):

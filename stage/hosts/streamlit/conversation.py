@@ -89,17 +89,17 @@ class Conversation:
         header, gesture = request.header, _gesture(request)
         if gesture and self._waiting and _gesture(self._waiting[0][0]) == gesture:
             return SKIPPED
-        made = await self.painters.paint(parcel) if self.painters.are_for(request) else None
         is_light = header.action in self._light_actions and not header.names_an_item
-        if not made and self._seconds < QUICK_SECONDS and (header.live or is_light):
+        is_light |= header.live
+        made = await self.painters.paint(request, parcel) if is_light else None
+        if not made and is_light and self._seconds < QUICK_SECONDS:
             made = self._on_the_loop(request)
-        reply, seconds = made or await self._in_a_thread(request)
-        self._seconds = seconds
-        if not header.live:
-            return reply
-        self._light_actions = {*LIGHT_ACTIONS, header.action}
-        rest = _crowding.rest_after(waited=time.monotonic() - self._since - seconds, spent=seconds)
-        return b'{"spent":%.1f,"rest":%.0f,%b' % (1000 * seconds, 1000 * rest, reply[1:])
+        reply, self._seconds = made or await self._in_a_thread(request)
+        if header.live:
+            self._light_actions = {*LIGHT_ACTIONS, header.action}
+            _crowding.note(time.monotonic() - self._since - self._seconds, self._seconds)
+        pace = 1000 * self._seconds, 1000 * _crowding.rest
+        return b'{"spent":%.1f,"rest":%.0f,%b' % (*pace, reply[1:])
 
     def _on_the_loop(self, request: Request) -> Made | None:
         """Threads would fight over Python's lock. Gives None if the frame turns out to be slow."""

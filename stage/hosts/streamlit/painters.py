@@ -11,7 +11,7 @@ from functools import cache
 from struct import Struct
 
 from ... import workers
-from ...engine.request import Request
+from ...engine.request import Header, Request
 from ...engine.responder import Engine
 from ...lesson import lesson_in
 
@@ -31,12 +31,15 @@ def timed(engine: Engine, request: Request) -> Made:
 @cache
 def _engine(modules: tuple[str, ...]) -> Engine:
     engine = Engine([lesson_in(name) for name in modules])
+    for lesson in engine.lessons.values():  # a first frame is slow, and others would wait for it
+        if not lesson.trains:
+            lesson.frame(lesson.start())
     gc.freeze()
     return engine
 
 
 def _serve(modules: tuple[str, ...], line: socket.socket) -> None:
-    """In the worker. A move has no attachments, so its parcel is one line."""
+    """In the worker. With no attachments, a parcel is one line."""
     engine = _engine(modules)
     line.settimeout(QUIET_SECONDS)
     with line, line.makefile("rb") as parcels, suppress(OSError):
@@ -96,22 +99,25 @@ class Painters:
     """They start when several users drag at once, and end after a quiet minute."""
 
     def __init__(self, engine: Engine) -> None:
-        self.lessons = {slug: each for slug, each in engine.lessons.items() if not each.trains}
+        self.lessons = engine.lessons
         modules = tuple(each.module for each in self.lessons.values())
         self._painters = [_Painter(modules) for _ in range(min(os.cpu_count() or 1, MOST))]
         self._moved: dict[str, float] = {}  # when each tab that is dragging last did
 
-    def are_for(self, request: Request) -> bool:
-        """A move, in a crowd, that needs nothing which only the server holds."""
-        header, now = request.header, time.monotonic()
-        if not header.live or request.attachments:
-            return False
-        self._moved = {tab: at for tab, at in self._moved.items() if now - at < 1}
-        self._moved[header.tab] = now
-        is_portable = header.page in self.lessons and not header.names_an_item
-        return is_portable and len(self._moved) >= CROWD
-
-    async def paint(self, parcel: bytes) -> Made | None:
-        """Gives None if none is ready."""
+    async def paint(self, request: Request, parcel: bytes) -> Made | None:
+        """Gives None with no crowd, if none is ready, or if it needs what only the server holds."""
+        header = request.header
+        if not self._is_crowded(header) or self.lessons[header.page].trains:
+            return None
+        if header.names_an_item or request.attachments:
+            return None
         ready = [each for each in self._painters if each.wake()]
-        return await min(ready, key=lambda each: len(each.waiting)).paint(parcel) if ready else None
+        made = await min(ready, key=lambda each: len(each.waiting)).paint(parcel) if ready else None
+        return None if not made or made[0].startswith(b'{"need"') else made
+
+    def _is_crowded(self, header: Header) -> bool:
+        now = time.monotonic()
+        self._moved = {tab: at for tab, at in self._moved.items() if now - at < 1}
+        if header.live:
+            self._moved[header.tab] = now
+        return len(self._moved) >= CROWD
