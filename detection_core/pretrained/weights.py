@@ -46,8 +46,9 @@ def cached() -> Path | None:
 def download(progress_bar: Any = None) -> Path:
     """Gives their folder. `progress_bar` is a class like tqdm."""
     import huggingface_hub as hub
+    from huggingface_hub.constants import HF_HUB_OFFLINE
 
-    if hub.constants.HF_HUB_OFFLINE:
+    if HF_HUB_OFFLINE:
         raise WeightsError(FORBIDDEN)
     failure = UNREACHED
     try:
