@@ -1,6 +1,7 @@
 // The address bar: the path names the lesson, and the part after "#" holds its state.
 // Safari refuses more than 100 writes in 10 s, so they come out of an allowance.
 const MOST_AT_ONCE = 15;
+const SPARE_FOR_ENTRIES = 3; // a new entry that came late would make Back skip a view
 const MS_FOR_A_WRITE = 700;
 
 // A reload has taken its address before the last write can be made, so that view goes round it.
@@ -73,7 +74,8 @@ export class Address {
     if (asNewEntry && !this.#pending?.asNewEntry) this.flush();
     asNewEntry ||= this.#pending?.asNewEntry;
     this.#pending = { page, link, state, asNewEntry };
-    const wait = this.#paidUntil - performance.now() - MOST_AT_ONCE * MS_FOR_A_WRITE;
+    const allowed = MOST_AT_ONCE + (asNewEntry ? SPARE_FOR_ENTRIES : 0);
+    const wait = this.#paidUntil - performance.now() - allowed * MS_FOR_A_WRITE;
     clearTimeout(this.#timer);
     if (wait > 0) this.#timer = setTimeout(() => this.flush(), wait);
     else this.flush();

@@ -141,6 +141,15 @@ def test_a_detour_and_a_quick_clicker_keep_their_place(lab):
     expect(lab.page).to_have_title("Sliding window")
 
 
+def test_back_undoes_one_change_of_view_even_after_many_quick_edits(lab):
+    lab.open("box").page.mouse.click(*lab.at(450, 355))
+    for _ in range(25):
+        keys(lab, "ArrowUp")
+    moved = lab.corners("objects:0")
+    lab.press("Reset").page.go_back()
+    expect(lab.box("objects:0")).to_have_attribute("data-xyxy", ",".join(f"{v:g}" for v in moved))
+
+
 def test_play_spares_the_history_and_copy_link_is_current(new_lab):
     lab = new_lab(permissions=["clipboard-read", "clipboard-write"])
     lab.page.add_init_script(
