@@ -111,7 +111,7 @@ async def _classes(server: Server) -> None:
         await _measure(f"{size} on NMS's thresholds", server, students, _on_thresholds)
     students = await arrivals(server.url, ["start"] * 30)
     await _measure("30 drag the car on Start", server, students, _on_a_box)
-    for size in (60, 80, 100):
+    for size in (60, 80, 100, 140, 160):
         await _mixed(server, size)
 
 
