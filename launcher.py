@@ -44,7 +44,8 @@ def announce(urls: list[str]) -> None:
 
 def open_classroom(parser: argparse.ArgumentParser) -> list[str]:
     """Show where students can connect, and give Streamlit's flags for that."""
-    for name in ("address", "port", "baseUrlPath", "sslCertFile"):
+    parser.add_argument("--server.address", dest="address", default="")
+    for name in ("port", "baseUrlPath", "sslCertFile"):
         default = os.environ.get(f"STREAMLIT_SERVER_{_shouted(name)}", "")
         parser.add_argument(f"--server.{name}", dest=name, default=default)
     given, _ = parser.parse_known_args()

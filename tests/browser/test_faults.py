@@ -196,6 +196,7 @@ def test_the_classroom_flag_shows_an_address_and_opens_the_server(monkeypatch, c
     started = []
     monkeypatch.setattr(launcher, "streamlit", lambda arguments, **_: started.extend(arguments))
     monkeypatch.setattr(launcher, "network_addresses", lambda: ["192.0.2.7"])
+    monkeypatch.setenv("STREAMLIT_SERVER_ADDRESS", "127.0.0.1")  # the flag overrides it
     monkeypatch.setattr(sys, "argv", ["detection-lab", "--classroom", "--server.port", "9000"])
     launcher.main()
     shown = capsys.readouterr().out
