@@ -101,6 +101,5 @@ def _as_shapes(values: ArrayLike, name: str) -> Floats:
     shapes = shapes if shapes.size else shapes.reshape(0, 2)
     if shapes.ndim != 2 or shapes.shape[1] != 2:
         raise ValueError(f"{name} must have shape (N, 2), got {shapes.shape}")
-    if not (sound := np.isfinite(shapes) & (shapes > 0)).all():
-        require(sound, f"{name} need a width and height above 0", shapes)
+    require(np.isfinite(shapes) & (shapes > 0), f"{name} need a width and height above 0", shapes)
     return shapes

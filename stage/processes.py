@@ -22,7 +22,8 @@ def _start(server_id: int, niceness: int) -> None:
     if hasattr(os, "nice"):
         os.nice(niceness)
     if sys.platform == "linux" and niceness >= BACKGROUND:
-        with suppress(OSError):  # or a frame waits for the end of this worker's time slice
+        with suppress(OSError):  # a sandbox may forbid it
+            # Niceness alone makes a frame wait for the end of this worker's time slice.
             os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
     Thread(target=_end_with, args=[server_id], daemon=True).start()
 

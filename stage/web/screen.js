@@ -116,7 +116,8 @@ export class Screen {
         override(part, this.#frameOf(xyxy));
       }
     }
-    const corners = xyxy ?? (this.selected && this.cornersOf(this.selected));
+    const { selected } = this;
+    const corners = xyxy ?? (selected && this.cornersOf(selected));
     const nodes = [];
     if (corners) {
       const frame = this.#frameOf(corners);
