@@ -109,7 +109,11 @@ class Detections:
         return len(self.xyxy)
 
     def take(self, rows: Ints | Bools) -> Self:
-        return type(self)(self.xyxy[rows], self.score[rows], self.class_id[rows])
+        if np.ndim(rows) != 1:
+            raise ValueError(f"rows must be a list of row numbers, or a mask, got {rows!r}")
+        taken = object.__new__(type(self))  # they were checked at the door
+        vars(taken).update({name: column[rows] for name, column in vars(self).items()})
+        return taken
 
 
 def xyxy_to_cxcywh(xyxy: ArrayLike) -> Floats:

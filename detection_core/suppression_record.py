@@ -68,8 +68,9 @@ class Suppression:
     @cached_property
     def kept(self) -> Detections:
         """The boxes of `keep`, with their last scores."""
-        found, keep = self.detections, self.keep
-        return Detections(found.xyxy[keep], self.score[keep], found.class_id[keep])
+        kept = self.detections.take(self.keep)
+        kept.score[:] = self.score[self.keep]
+        return kept
 
     @cached_property
     def passed(self) -> Bools:

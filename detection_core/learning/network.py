@@ -55,7 +55,7 @@ def receptive_field(layers: Sequence[Layer], row: int, column: int) -> Floats:
 
 def as_input(pictures: Sequence[ArrayLike]) -> Floats:
     """Pixels from 0..255 to about -2..2. A picture is an array or a Pillow image."""
-    return (np.stack([np.asarray(picture) for picture in pictures]).astype(np.float32) - 160) / 64
+    return (np.array([np.asarray(picture) for picture in pictures], np.float32) - 160) / 64
 
 
 @dataclass(frozen=True, eq=False)

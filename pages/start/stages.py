@@ -1,8 +1,11 @@
 """The stages of a grid detector. From the candidates on, DETR shares them."""
 
+from functools import cache
+
 import numpy as np
 
 from detection_core import Detections, Grid
+from detection_core.boxes import Floats, Size
 from stage import kit as k
 
 from .pipeline import Pipeline, Stage, figure
@@ -10,9 +13,10 @@ from .pipeline import Pipeline, Stage, figure
 
 def network(run: Pipeline) -> list[Stage]:
     scene, detector = run.scene, k.shipped_detector()
-    grid, pixels = Grid(detector.grid_size, scene.size), "{} × {}".format(*detector.input_size)
+    side, pixels = detector.grid_size, "{} × {}".format(*detector.input_size)
+    lines, squares = _grid(side, scene.size)
     cells = scene.source.detections(scene.picture, scene.objects)  # before any edit by hand
-    shape = f"{grid.size} × {grid.size}"
+    shape = f"{side} × {side}"
     return [
         Stage(
             "Picture",
@@ -26,19 +30,22 @@ def network(run: Pipeline) -> list[Stage]:
             figure(shape, "cells", "cells"),
             "It answers once for each cell of a grid. The stronger a cell's colour, the higher "
             "its box's score.",
-            [
-                k.Cloud(np.array(k.grid_lines(grid).segments), 0.2, palette=[k.INK]),
-                k.Cloud(k.all_cells(grid), 0.85 * cells.score, cells.class_id, weight=0),
-            ],
+            [lines, k.Cloud(squares, 0.85 * cells.score, cells.class_id, weight=0)],
             [k.key("fill", "a cell's score", k.GREY)],
             np.arange(len(scene.names)),
         ),
         candidates(
             run,
             "Every cell proposes a box, even where there is nothing: "
-            f"{shape} = {grid.size**2:,} candidates{run.edits}.",
+            f"{shape} = {side**2:,} candidates{run.edits}.",
         ),
     ]
+
+
+@cache
+def _grid(side: int, size: Size) -> tuple[k.Cloud, Floats]:
+    grid = Grid(side, size)
+    return k.Cloud(np.array(k.grid_lines(grid).segments), 0.2, palette=[k.INK]), k.all_cells(grid)
 
 
 def from_elsewhere(run: Pipeline) -> list[Stage]:

@@ -99,11 +99,11 @@ Mark = Rect | Cloud | Region | Lines | Ruler | Dot | Label
 
 def candidate_cloud(found: Detections, opacity: ArrayLike, weight: float = 1) -> Cloud:
     """Boxes in their class colours. Of too many, the best scores are drawn."""
-    opacity = np.broadcast_to(opacity, len(found))
-    rows = np.flatnonzero(opacity > 0.01)
+    opacity = np.full(len(found), opacity, float)
+    (rows,) = (opacity > 0.01).nonzero()
     if len(rows) > MAX_CLOUD:
         rows = rows[np.argpartition(-found.score[rows], MAX_CLOUD)[:MAX_CLOUD]]
-    return Cloud(found.xyxy[rows], opacity[rows], found.class_id[rows], weight=weight)
+    return Cloud(found.xyxy.take(rows, 0), opacity[rows], found.class_id[rows], weight=weight)
 
 
 def grid_lines(grid: Grid) -> Lines:

@@ -26,11 +26,11 @@ def as_number(text: str) -> float:
 def against(value: float, *thresholds: float, digits: int = 2) -> str:
     """With more digits, if fewer would put it on a threshold or on its wrong side."""
 
-    def sides(number: float) -> list[tuple[bool, bool]]:
-        return [(number < threshold, number > threshold) for threshold in thresholds]
-
-    enough = (d for d in range(digits, 17) if sides(as_number(fixed(value, d))) == sides(value))
-    return fixed(value, next(enough, 17))
+    for enough in range(digits, 17):
+        read = as_number(text := fixed(value, enough))
+        if all((read < at, read > at) == (value < at, value > at) for at in thresholds):
+            return text
+    return fixed(value, 17)
 
 
 def operands(

@@ -61,8 +61,9 @@ def _onwards(turn: Turn) -> list[Node]:
 
 
 def exhibit(turn: Turn) -> list[Node]:
-    index = turn.state.exhibit
-    found = () if index is None else turn.lesson.article(turn.state).exhibits[index : index + 1]
+    if (index := turn.state.exhibit) is None:
+        return []
+    found = turn.lesson.article(turn.state).exhibits[index : index + 1]
     back = c.button("Show the picture", editing.set_field, "exhibit", None, None)
     return [node("section.exhibit", *on_stage(each), back) for each in found]
 

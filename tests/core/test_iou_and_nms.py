@@ -273,3 +273,14 @@ def test_steps_go_through_every_class():
         "done",
     ]
     assert result.settled_at.tolist() == [2, 4, 1, 6, 9]
+
+
+def test_taking_rows_copies_them_and_refuses_a_bare_number():
+    found = Detections([(0, 0, 1, 1), (0, 0, 2, 2)], [0.1, 0.2], [0, 1])
+    for rows in ([1], np.array([False, True])):
+        taken = found.take(rows)
+        taken.score[:] = 1
+        assert (taken.xyxy.tolist(), taken.class_id.tolist()) == ([[0, 0, 2, 2]], [1])
+    assert found.score.tolist() == [0.1, 0.2]
+    with pytest.raises(ValueError, match="list of row numbers"):
+        found.take(1)

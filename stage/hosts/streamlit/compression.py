@@ -26,9 +26,7 @@ HEADERS = {
 def compress_frames_against_the_last() -> None:
     """A frame mostly repeats the one before. uvicorn has no setting to look back that far."""
     vars(websockets_sansio_impl).update(
-        ServerPerMessageDeflateFactory=lambda **_: ServerPerMessageDeflateFactory(
-            compress_settings={"memLevel": 5}
-        )
+        ServerPerMessageDeflateFactory=lambda **_: ServerPerMessageDeflateFactory()
     )
 
 
