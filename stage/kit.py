@@ -82,6 +82,7 @@ from .refusal import Refused
 from .scene import datasets, library
 from .scene.boxes import Box, ValidBox, as_objects, true_boxes
 from .scene.detected import can_detect, has_photos, photo_jpeg, with_detr
+from .scene.passes import predict, shipped_detector
 from .scene.pictures import (
     Picture,
     Sprite,
@@ -99,8 +100,6 @@ from .scene.sources import (
     ManyImages,
     Network,
     Simulation,
-    predict,
-    shipped_detector,
 )
 from .sharing.exports import candidates_csv, to_gif
 from .sharing.labels import scene_boxes

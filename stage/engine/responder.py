@@ -9,6 +9,7 @@ from ..drawing.glossary import MEANINGS
 from ..fair_cache import on_behalf_of
 from ..lesson import AnyLesson
 from ..refusal import Refused
+from ..scene.passes import mid_drag
 from ..sharing import route
 from ..sharing.links import NOT_IN_LINKS, to_link
 from . import detecting, opening  # noqa: F401 (for its actions)
@@ -89,8 +90,9 @@ class Engine:
     def _reply(self, request: Request) -> Reply:
         header, turn = request.header, self._turn(request)
         if header.live:
-            turn.apply(header.action, header.arguments)
-            return painted(turn, request)
+            with mid_drag(header.tab):
+                turn.apply(header.action, header.arguments)
+                return painted(turn, request)
 
         before, looking = turn.state, header.action == "refresh"
         moved_on = turn.catch_up()

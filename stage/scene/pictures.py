@@ -58,8 +58,12 @@ class Street(Model):
             if box.look != NO_FIGURE
         ]
 
+    def to_compose(self, objects: Boxes) -> street.Street:
+        figures = self.figures(objects)
+        return street.Street(self.backdrop, as_objects(figures), tuple(b.look for b in figures))
+
     def pixels(self, objects: Boxes, size: tuple[int, int]) -> Pixels:
-        return _street_pixels(self.backdrop, self.figures(objects), size)
+        return _street_pixels(self, objects, size)
 
 
 class _Still(Model):
@@ -115,9 +119,8 @@ def sprite_bytes(source: str) -> bytes:
 
 
 @lru_cache(maxsize=64)
-def _street_pixels(backdrop: int, figures: Boxes, size: tuple[int, int]) -> Pixels:
-    looks = tuple(box.look for box in figures)
-    return street.compose(street.Street(backdrop, as_objects(figures), looks), size)
+def _street_pixels(picture: Street, objects: Boxes, size: tuple[int, int]) -> Pixels:
+    return street.compose(picture.to_compose(objects), size)
 
 
 @lru_cache(maxsize=4)

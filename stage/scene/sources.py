@@ -7,15 +7,13 @@ import numpy as np
 from pydantic import Field
 
 from detection_core import Detections
-from detection_core.boxes import Size
 from detection_core.files import Dataset
-from detection_core.learning.detector import Detector, Prediction
-from detection_core.learning.network import as_input
 from detection_core.street.simulation import simulate_grid
 
 from ..model import ASSETS, Index, Key, Model
 from .boxes import NO_FIGURE, ClassId, as_objects
 from .datasets import dataset, from_item
+from .passes import found_on
 from .pictures import AnyPicture, Boxes, Street
 
 NOTHING = Detections([], [], [])
@@ -45,16 +43,6 @@ def _stored_readings(photo: str) -> Dataset:
     return from_item((ASSETS / "detr" / photo).with_suffix(".json").read_bytes())
 
 
-@cache
-def shipped_detector() -> Detector:
-    return Detector.load(19, ASSETS / "detector.npz")
-
-
-def predict(detector: Detector, picture: AnyPicture, objects: Boxes) -> Prediction:
-    x = as_input([picture.pixels(objects, detector.input_size)])
-    return detector.predict(x, picture.size)[0]
-
-
 class Network(Model):
     """The shipped detector, run on the picture as it is now."""
 
@@ -64,7 +52,7 @@ class Network(Model):
     item: ClassVar[str] = ""
 
     def detections(self, picture: AnyPicture, objects: Boxes) -> Detections:
-        return _predicted(picture, tuple(box for box in objects if box.look != NO_FIGURE))
+        return found_on(picture, tuple(box for box in objects if box.look != NO_FIGURE))
 
 
 class Simulation(Model):
@@ -176,19 +164,6 @@ AnySource = Annotated[
 
 
 # Each gives the same object for the same input, so that later steps can be cached by it.
-@lru_cache(maxsize=128)
-def _predicted(picture: AnyPicture, objects: Boxes) -> Detections:
-    pixels = picture.pixels(objects, shipped_detector().input_size)
-    return _seen(pixels.tobytes(), picture.size)
-
-
-@lru_cache(maxsize=512)  # 90 kB each. A move of a pixel or two often changes nothing that it sees.
-def _seen(pixels: bytes, size: Size) -> Detections:
-    detector = shipped_detector()
-    picture = np.frombuffer(pixels, np.uint8).reshape(*detector.input_size, 3)
-    return detector.predict(as_input([picture]), size)[0].detections
-
-
 @lru_cache(maxsize=32)
 def _simulated(figures: Boxes, seed: int) -> Detections:
     return simulate_grid(as_objects(figures), seed=seed)

@@ -44,7 +44,7 @@ class Client:
         self.dialog, self.past = "", defaultdict(list)
         self.act("open_address", page, link, "")
 
-    def _ask(self, action, arguments, label="", files=None):
+    def _ask(self, action, arguments, label="", files=None, live=False):
         header = {
             "page": self.reply["page"],
             "state": self.reply["state"],
@@ -52,6 +52,7 @@ class Client:
             "action": action,
             "arguments": arguments,
             "label": label,
+            "live": live,
             "dialog": self.dialog,
             "tab": str(id(self)),
             "records": self.storage.records,
@@ -100,6 +101,10 @@ class Client:
 
     def move(self, name, *xyxy):
         return self.act("select", name).act("place", xyxy)
+
+    def mid_drag(self, *xyxy):
+        """The parts of the frame for a move of the selected box."""
+        return self._ask("place", [xyxy], live=True)[0]["parts"]
 
     def bring(self, files):
         as_bytes = {n: d.encode() if isinstance(d, str) else d for n, d in files.items()}
