@@ -95,10 +95,12 @@ class Conversation:
         if not made and is_light and self._seconds < QUICK_SECONDS:
             made = self._on_the_loop(request)
         reply, self._seconds = made or await self._in_a_thread(request)
+        rest = _crowding.rest
         if header.live:
             self._light_actions = {*LIGHT_ACTIONS, header.action}
-            _crowding.note(time.monotonic() - self._since - self._seconds, self._seconds)
-        pace = 1000 * self._seconds, 1000 * _crowding.rest
+            waited = time.monotonic() - self._since - self._seconds
+            rest = _crowding.rest_after(waited, self._seconds)
+        pace = 1000 * self._seconds, 1000 * rest
         return b'{"spent":%.1f,"rest":%.0f,%b' % (*pace, reply[1:])
 
     def _on_the_loop(self, request: Request) -> Made | None:

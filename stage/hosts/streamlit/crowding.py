@@ -5,7 +5,9 @@ from time import monotonic
 
 WAIT_SECONDS, WAIT_FRAMES = 0.007, 2.5  # the longer of them is a queue that keeps cores busy
 SHORTEST, LONGEST = 0.01, 0.4  # rest, in seconds
-SPEED = 2  # with no queue, the rest shrinks by e to this power each second
+# With no queue, the rest shrinks by e to this power: in a second, and in one rest, at most.
+# A change shows only a rest later, so a quicker one would swing between a queue and idle cores.
+EACH_SECOND, EACH_REST = 3, 0.09
 
 
 class Crowding:
@@ -18,9 +20,11 @@ class Crowding:
     def rest(self) -> float:
         return self._rest if monotonic() - self._at < 1 else SHORTEST
 
-    def note(self, waited: float, spent: float) -> None:
+    def rest_after(self, waited: float, spent: float) -> float:
         """The rest grows while moves wait too long, and shrinks while they do not."""
         excess = min(waited / max(WAIT_SECONDS, WAIT_FRAMES * spent) - 1, 3)
-        passed = min(monotonic() - self._at, 0.05)  # one late move is not a crowd
-        rest = self.rest * math.exp(SPEED * excess * passed)
+        passed = min(monotonic() - self._at, 0.05 if excess > 0 else 1)  # one late move is no crowd
+        rest = self.rest * math.exp(min(EACH_SECOND, EACH_REST / self.rest) * excess * passed)
         self._rest, self._at = min(max(rest, SHORTEST), LONGEST), monotonic()
+        # Whoever queued comes back that much later, or the same users would meet again.
+        return self._rest + min(waited, self._rest - SHORTEST)
