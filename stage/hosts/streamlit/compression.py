@@ -15,6 +15,7 @@ from websockets.extensions.permessage_deflate import ServerPerMessageDeflateFact
 
 ADDRESS = re.compile(r"/(static/(js|css)/[\w-][\w.-]*\.\2)$")
 TYPES = {"js": "text/javascript", "css": "text/css"}
+LEVEL = 4  # for frames: lower ones are twice as long, and higher ones take half as much time again
 HEADERS = {
     "content-encoding": "gzip",
     "vary": "accept-encoding",
@@ -26,7 +27,9 @@ HEADERS = {
 def compress_frames_against_the_last() -> None:
     """A frame mostly repeats the one before. uvicorn has no setting to look back that far."""
     vars(websockets_sansio_impl).update(
-        ServerPerMessageDeflateFactory=lambda **_: ServerPerMessageDeflateFactory()
+        ServerPerMessageDeflateFactory=lambda **_: ServerPerMessageDeflateFactory(
+            compress_settings={"level": LEVEL}
+        )
     )
 
 
