@@ -104,8 +104,9 @@ async def _come_and_go(server: Server) -> None:
 async def _classes(server: Server) -> None:
     await _come_and_go(server)
     header("Users", "Median, ms", "95th percentile", "Updates a second", "kB a frame", "Server, MB")
-    students = await arrivals(server.url, ["start"] * 30)
-    await _measure("30 drag the car on Start, as the painters start", server, students, _on_a_box)
+    with Server() as new:
+        students = await arrivals(new.url, ["start"] * 30)
+        await _measure("30 drag the car on Start, on a new server", new, students, _on_a_box)
     for size in (60, 120):
         students = await arrivals(server.url, ["nms"] * size)
         await _measure(f"{size} on NMS's thresholds", server, students, _on_thresholds)

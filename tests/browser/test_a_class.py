@@ -7,6 +7,7 @@ import re
 import resource
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from itertools import cycle
 from random import Random
 from urllib.request import Request, urlopen
@@ -24,6 +25,7 @@ from benchmarks.network import far_away
 from benchmarks.student import Student
 from scripts.serving import Server
 from stage import parcels
+from stage.hosts.streamlit.painters import CLASS
 
 from ..lessons.conftest import Client
 
@@ -129,6 +131,26 @@ def test_a_crowds_frames_are_painted_apart_and_come_out_the_same_even_if_painter
             for each in hold_up_a_drop():
                 getattr(each, way)()
             assert answer() == dropped
+
+
+def test_painters_start_for_a_class_before_anyone_drags_but_not_for_a_few_tabs():
+    with Server() as server, ExitStack() as tabs:
+
+        def open_tabs(count):
+            for _ in range(count):
+                address = f"ws://127.0.0.1:{server.port}/live"
+                tabs.enter_context(connect(address, origin=server.url)).recv()
+
+        for _ in range(2):  # those that have left do not count
+            tabs.close()
+            open_tabs(CLASS - 2)
+        time.sleep(0.5)
+        assert not server.workers()
+        open_tabs(2)
+        deadline = time.monotonic() + 15
+        while not server.workers():
+            assert time.monotonic() < deadline
+            time.sleep(0.1)
 
 
 def test_a_frame_travels_as_little_more_than_its_difference_from_the_last(server):

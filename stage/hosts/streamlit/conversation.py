@@ -45,6 +45,7 @@ class Conversation:
     async def run(self) -> None:
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(self._answer)
+            tasks.start_soon(self.painters.stand_by)
             with suppress(WebSocketDisconnect):
                 await self._listen()
             self._outdated = self._unanswered

@@ -17,6 +17,7 @@ from ...lesson import lesson_in
 
 MOST = 6  # about 90 MB each
 CROWD = 4  # tabs that have moved within a second
+CLASS = 8  # tabs that are open, and may all start to move at a lecturer's word
 QUIET_SECONDS = 10  # then a painter hangs up, and its worker is idle
 
 Made = tuple[bytes, float]  # a reply, and the seconds of work that it took
@@ -96,13 +97,26 @@ class _Painter:
 
 
 class Painters:
-    """They start when several users drag at once, and end after a quiet minute."""
+    """They run while a class is connected or several users drag, and for a minute after."""
 
     def __init__(self, engine: Engine) -> None:
         self.lessons = engine.lessons
         modules = tuple(each.module for each in self.lessons.values())
         self._painters = [_Painter(modules) for _ in range(min(os.cpu_count() or 1, MOST))]
         self._moved: dict[str, float] = {}  # when each tab that is dragging last did
+        self._connected = 0
+
+    async def stand_by(self) -> None:
+        """Runs while a tab is connected. Starting takes seconds, which a drag cannot spare."""
+        self._connected += 1
+        try:
+            while True:
+                if self._connected >= CLASS:
+                    for each in self._painters:
+                        each.wake()
+                await asyncio.sleep(3 * QUIET_SECONDS)  # sooner than an idle worker ends
+        finally:
+            self._connected -= 1
 
     async def paint(self, request: Request, parcel: bytes) -> Made | None:
         """Gives None with no crowd, if none is ready, or if it needs what only the server holds."""
