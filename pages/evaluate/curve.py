@@ -34,11 +34,16 @@ def panel(
     return [plot, sums, warning or _sentence(scoring, step)]
 
 
-def _plot(scoring: Scoring, step: int | None, current: int | None) -> k.Node:
-    """The first curve is shaded: that of the class being judged, or the commonest."""
+def _classes(scoring: Scoring, current: int | None = None) -> list[int]:
+    """The class being judged, then the commonest."""
     curves = scoring.result.curves
     active = None if current is None else int(scoring.boxes.ranked.class_id[current])
-    shown = sorted(curves, key=lambda c: (c != active, -curves[c].objects))
+    return sorted(curves, key=lambda c: (c != active, -curves[c].objects))
+
+
+def _plot(scoring: Scoring, step: int | None, current: int | None) -> k.Node:
+    """The first curve is shaded."""
+    curves, shown = scoring.result.curves, _classes(scoring, current)
     series: list[k.Series] = []
     key: list[k.Child] = []
     many = len(scoring.data.names) > MAX_CURVES  # whose own colours might be the same
@@ -70,7 +75,8 @@ def _plot(scoring: Scoring, step: int | None, current: int | None) -> k.Node:
 
 
 def _mean(scoring: Scoring) -> k.Node | None:
-    aps, total = list(scoring.result.ap.values()), f"{scoring.result.mean_ap:.4f}"
+    aps = [scoring.result.curves[class_id].ap for class_id in _classes(scoring)]
+    total = f"{scoring.result.mean_ap:.4f}"
     if not aps:
         return None
     terms = f"the sum of the {len(aps):,} APs"

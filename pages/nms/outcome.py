@@ -63,7 +63,7 @@ def row(truth: Truth | None, counts: Tally | None, done: bool) -> k.Node:
         count("found", found, k.GOOD),
         count("missed", missed, k.BAD),
         count("doubled", int(counts.doubled.sum()), k.ACCENT),
-        count("stray", counts.strays, k.GREY) if counts.strays and done else None,
+        count("stray", counts.strays, k.GREY) if counts.strays else None,
         style="flex-wrap:wrap;row-gap:0",
     )
 

@@ -95,3 +95,10 @@ def test_a_wrong_class_is_a_mix_up_once_its_object_is_missed(visit):
     assert "motorcycle called pedestrian, 1 time" in client.text
     text = client.use("True motorcycle, called pedestrian: 1").text
     assert ("pedestrian 0.71: FP, wrong class" in text, "car 0.95" in text) == (True, False)
+
+
+def test_the_mean_adds_the_classes_in_the_order_of_their_key(visit):
+    text = visit("evaluate").choose("Busy street").set("pen", 1).draw(20, 20, 110, 190).text
+    key = re.findall(r"(?:car|pedestrian|motorcycle) (\d\.\d{4})", text)
+    assert key[0] == "0.6667"
+    assert f"({' + '.join(key)}) / 3" in text

@@ -288,3 +288,8 @@ def test_the_outcome_and_each_step_follow_from_the_boxes(seed):
     assert sorted(map(int, re.findall(r"higher than #(\d+)", told))) == sorted(checker.kept)
     gone = re.findall(r"(\d+) box\w* (?:scores? below|\w+ now below)|drops (\d+)", told)
     assert sum(int(a or b) for a, b in gone) == len(checker.boxes) - len(checker.kept)
+
+
+def test_a_stray_is_counted_before_the_last_step_too(visit):
+    client = visit("nms").move("candidates:173", 390, 55, 440, 165).act("go_to_step", 0)
+    assert counts(client.text) == {"found": 6, "missed": 0, "doubled": 0, "stray": 1}
