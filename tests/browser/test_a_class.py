@@ -25,7 +25,7 @@ from benchmarks.network import far_away
 from benchmarks.student import Student
 from scripts.serving import Server
 from stage import parcels
-from stage.hosts.streamlit.painters import CLASS
+from stage.hosts.streamlit.painters import CLASS, PATIENCE_SECONDS
 
 from ..lessons.conftest import Client
 
@@ -90,7 +90,7 @@ def test_a_move_that_has_been_overtaken_is_skipped(server):
     assert len(sizes) < len(replies)
 
 
-def test_a_crowds_frames_are_painted_apart_and_come_out_the_same_even_if_painters_die():
+def test_a_crowds_frames_are_painted_apart_and_come_out_the_same_even_if_painters_fail():
     client = Client("start").act("present").act("select", "objects:0")
     drop = {"page": "start", "state": client.reply["state"], "action": "place"}
     drop |= {"arguments": [[30, 300, 314, 424]], "have": client.reply["sprites"]}
@@ -121,7 +121,7 @@ def test_a_crowds_frames_are_painted_apart_and_come_out_the_same_even_if_painter
                     each.suspend()
                 ask(drop)
                 try:
-                    assert answer(1) == dropped
+                    assert answer(PATIENCE_SECONDS / 2) == dropped
                 except TimeoutError:
                     return painters
                 for each in painters:
@@ -131,6 +131,13 @@ def test_a_crowds_frames_are_painted_apart_and_come_out_the_same_even_if_painter
             for each in hold_up_a_drop():
                 getattr(each, way)()
             assert answer() == dropped
+        hold_up_a_drop()  # and they never come back
+        assert answer() == dropped
+        start = time.monotonic()
+        for _ in range(20):
+            ask(move)
+            assert answer() == moved
+        assert time.monotonic() - start < 10 * PATIENCE_SECONDS  # none waited its turn for them
 
 
 def test_painters_start_for_a_class_before_anyone_drags_but_not_for_a_few_tabs():

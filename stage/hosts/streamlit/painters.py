@@ -10,6 +10,8 @@ from contextlib import suppress
 from functools import cache
 from struct import Struct
 
+import anyio
+
 from ... import workers
 from ...engine.request import Header, Request
 from ...engine.responder import Engine
@@ -18,6 +20,7 @@ from ...lesson import lesson_in
 MOST = 6  # about 90 MB each
 CROWD = 4  # tabs that have moved within a second
 CLASS = 8  # tabs that are open, and may all start to move at a lecturer's word
+PATIENCE_SECONDS = 1  # then the server makes the frame, and the painter gets none until it answers
 QUIET_SECONDS = 10  # then a painter hangs up, and its worker is idle
 
 Made = tuple[bytes, float]  # a reply, and the seconds of work that it took
@@ -63,14 +66,16 @@ class _Painter:
         """Says whether it is ready."""
         if not self._listening or self._listening.done():
             self._listening = asyncio.create_task(self._listen())
-        return self._line is not None
+        return self._line is not None and not (self.waiting and self.waiting[0].done())
 
     async def paint(self, parcel: bytes) -> Made | None:
         if not self._line or self._line.is_closing():
             return None
         self.waiting.append(made := asyncio.get_running_loop().create_future())
         self._line.write(parcel[: parcel.index(b"\n") + 1])
-        return await made
+        with anyio.move_on_after(PATIENCE_SECONDS):
+            return await made
+        return None
 
     async def _listen(self) -> None:
         ours, theirs = socket.socketpair()
