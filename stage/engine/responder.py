@@ -90,8 +90,8 @@ class Engine:
     def _reply(self, request: Request) -> Reply:
         header, turn = request.header, self._turn(request)
         if header.live:
+            turn.apply(header.action, header.arguments)
             with mid_drag(header.tab):
-                turn.apply(header.action, header.arguments)
                 return painted(turn, request)
 
         before, looking = turn.state, header.action == "refresh"

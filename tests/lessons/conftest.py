@@ -103,8 +103,8 @@ class Client:
         return self.act("select", name).act("place", xyxy)
 
     def mid_drag(self, *xyxy):
-        """The parts of the frame for a move of the selected box."""
-        return self._ask("place", [xyxy], live=True)[0]["parts"]
+        """The reply to a move of the selected box."""
+        return self._ask("place", [xyxy], live=True)[0]
 
     def bring(self, files):
         as_bytes = {n: d.encode() if isinstance(d, str) else d for n, d in files.items()}

@@ -52,8 +52,19 @@ def test_an_interrupted_pass_spoils_no_later_one(monkeypatch):
 def test_a_scene_at_rest_does_not_depend_on_the_drag_that_led_there(visit):
     client = visit("start").act("select", "objects:0")
     for x in range(11, 200, 17):
-        live = client.mid_drag(x, 300, x + 284, 424)
+        live = client.mid_drag(x, 300, x + 284, 424)["parts"]
     assert str(id(client)) in passes._remembered
     scene = client.act("place", (x, 300, x + 284, 424)).state.scene
     assert np.array_equal(scene.candidates().found.xyxy, afresh(scene).xyxy)
     assert [*map(text_of, live["panel"])] == [*map(text_of, client.reply["parts"]["panel"])]
+
+
+def test_a_dragged_candidate_keeps_the_score_of_a_whole_pass(visit):
+    client = visit("nms").act("select", "candidates:173")
+    passes._partial.cache_clear()
+    client.mid_drag(0, 0, 50, 110)
+    with passes.mid_drag(str(id(client))):  # its score would now be 0
+        client.state.scene.candidates().found.score[:] = 0
+    client.reply |= client.mid_drag(9, 9, 50, 110)
+    passes._partial.cache_clear()
+    assert client.state.scene.changed[0][1].score == afresh(client.state.scene).score[173]
